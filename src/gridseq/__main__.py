@@ -1,0 +1,3 @@
+from gridseq.cli import main
+
+main()

@@ -1,0 +1,184 @@
+"""`train`, `load` and the `Model` that they return."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from gridseq.data import ReadOptions, read_examples
+from gridseq.devices import pick_device
+from gridseq.errors import GridseqError
+from gridseq.example import Value
+from gridseq.models.folder import SUMMARY, load_model, read_json
+from gridseq.models.predictor import Prediction, Predictor
+from gridseq.recipes import parse
+
+if TYPE_CHECKING:  # prediction starts sooner without these
+    from gridseq.explanation import Explanation
+    from gridseq.scoring import Evaluation
+    from gridseq.training.summary import Summary
+
+
+class Model(Predictor):
+    """A trained model."""
+
+    folder: Path | None = None
+    _summary: "Summary | None" = None
+
+    def reading(self, **options: str | None) -> ReadOptions:
+        """How files are read for this model. `options` are format, input_column, output_column."""
+        is_text = self.config.codec.get("input_tokens") in ("characters", "words")
+        symbols = "".join(map(str, self.codec.inputs.symbols)) if is_text else ""
+        symbols = ",;" if self.config.kind == "story" else symbols
+        return ReadOptions(kind=self.config.kind, symbols=symbols, **options)  # type: ignore[arg-type]
+
+    def predict(self, inputs: Iterable[Any]) -> list[Value]:
+        """The output for each input. Raises on one that cannot be answered; `answers` does not."""
+        if isinstance(inputs, str):
+            raise GridseqError(f"predict takes a list of inputs: predict([{inputs[:40]!r}])")
+        outputs = []
+        for prediction in self.answers(inputs):
+            if prediction.error:
+                raise GridseqError(prediction.error)
+            outputs.append(prediction.output)
+        return outputs
+
+    def answers(self, data: Any, **options: str | None) -> Iterator[Prediction]:
+        """Stream a `Prediction` for each input of a collection or a file, in order."""
+        return self.stream(read_examples(data, replace(self.reading(**options), inputs_only=True)))
+
+    def evaluate(
+        self,
+        data: Any = None,
+        *,
+        sizes: Iterable[int | str] | None = None,
+        count: int | None = None,
+        seed: int = 0,
+        **options: str | None,
+    ) -> "Evaluation":
+        """Score on pairs or a file; or, for a model of a task, on `count` examples at each size."""
+        from gridseq.scoring import score_by_size, score_sets
+        from gridseq.testsets import default_sets, read_test_data, task_sets
+
+        if count is not None and count < 1:
+            raise GridseqError(f"count must be at least 1; got {count}")
+        if data is not None:
+            if sizes:
+                raise GridseqError("give sizes or data, not both")
+            examples = read_test_data(self, data, self.reading(**options))
+            return score_by_size(self, examples[:count], self.run)
+        if not self.config.task:
+            raise GridseqError(
+                "this model learned from a file, so give examples to score: --data FILE"
+            )
+        return score_sets(self, task_sets(self, sizes or default_sets(self), count, seed), self.run)
+
+    def explain(self, value: Any) -> "Explanation":
+        from gridseq.data.dataset import checked
+        from gridseq.explanation import explain
+
+        (example,) = read_examples([value], ReadOptions(inputs_only=True))
+        return explain(self, checked(example, needs_output=False).input)
+
+    @property
+    def summary(self) -> "Summary":
+        """What training found: notes, tables by size, and advice."""
+        from gridseq.training.summary import Summary
+
+        if self._summary is None:
+            if not (self.folder and self.config.finished):
+                raise GridseqError("this run is unfinished, so it has no summary: use --resume")
+            self._summary = parse(Summary, read_json(self.folder, SUMMARY), SUMMARY)
+        return self._summary
+
+    def report(self, path: str | PathLike[str] | None = None) -> Path:
+        """Write one self-contained HTML page, by default report.html in the model's folder."""
+        from gridseq.views.report import write_report
+
+        if not (path or self.folder):
+            raise GridseqError("this model has no folder: give the report a path")
+        target = Path(path) if path else Path(self.folder or "", "report.html")
+        write_report(self.config, self.summary, target)
+        return target
+
+    def __repr__(self) -> str:
+        c = self.config
+        sizes = f"{self.unit} {min(c.trained_sizes, default=0)}-{max(c.trained_sizes, default=0)}"
+        head = f"<gridseq model: {c.recipe.name} on {c.source}, {sizes}>"
+        return f"{head}\n{self._summary}" if self._summary else head
+
+
+def load(folder: str | PathLike[str], device: str = "auto") -> Model:
+    """Open a model's folder. Nothing in it is run or imported."""
+    model = load_model(Path(folder), pick_device(device), Model)
+    model.folder = Path(folder)
+    return model
+
+
+def train(
+    source: Any,
+    out: str | PathLike[str] | None = None,
+    *,
+    recipe: str | PathLike[str] | None = None,
+    order: str | None = None,
+    size: int | str | tuple[int, int] | None = None,
+    seed: int | None = None,
+    steps: int | None = None,
+    minutes: float | None = None,
+    scale: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    test: str | PathLike[str] | None = None,
+    kind: str | None = None,
+    format: str | None = None,
+    input_column: str | None = None,
+    output_column: str | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    device: str = "auto",
+    tensorboard: bool = False,
+    quiet: bool = False,
+) -> Model:
+    """Train on a task's name, a path, or a collection of pairs, and save to `out` if it is given.
+
+    The options are those of `gridseq train`; `settings` is its --set. See `model.summary` after.
+    """
+    from gridseq.training import run
+    from gridseq.training.request import Request
+    from gridseq.training.team import join_team
+    from gridseq.views.progress import Progress
+
+    if resume and overwrite:
+        raise GridseqError("give --resume or --overwrite, not both")
+    if (resume or tensorboard) and out is None:
+        raise GridseqError("resume and tensorboard need a folder: give out=")
+    options = {
+        "recipe": recipe and str(recipe),
+        "order": order,
+        "size": "-".join(map(str, size))
+        if isinstance(size, tuple)
+        else None
+        if size is None
+        else str(size),
+        "seed": seed,
+        "steps": steps,
+        "minutes": minutes,
+        "scale": scale,
+        "settings": settings or None,
+        "test": test and str(test),
+        "kind": kind,
+        "format": format,
+        "input_column": input_column,
+        "output_column": output_column,
+    }
+    request = parse(Request, {name: value for name, value in options.items() if value is not None})
+    folder = None if out is None else Path(out)
+    existing: Literal["refuse", "resume", "overwrite"]
+    existing = "resume" if resume else "overwrite" if overwrite else "refuse"
+    with join_team(device) as team:
+        board = folder / "tensorboard" if folder and tensorboard and team.leads else None
+        with closing(Progress(quiet or not team.leads, board)) as monitor:
+            model, summary = run.train(source, request, folder, existing, team, monitor, Model)
+    model.folder, model._summary = folder, summary
+    return model

@@ -1,0 +1,63 @@
+"""The command line: it parses, calls the Python API and prints. Heavy imports wait for a command."""
+
+import sys
+from pathlib import Path
+from runpy import run_path
+from typing import Annotated
+
+import typer
+
+from gridseq import __version__
+from gridseq.cli import data, learn, use
+from gridseq.errors import GridseqError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(learn.train)
+app.command("eval")(use.evaluate)
+app.command(context_settings={"ignore_unknown_options": True})(use.predict)  # for "-3+5"
+app.command(context_settings={"ignore_unknown_options": True})(use.explain)
+app.command()(use.report)
+app.command()(learn.compare)
+app.command()(data.generate)
+app.command()(data.flatten)
+app.command()(data.unflatten)
+app.command("list")(data.list_names)
+
+
+@app.callback(invoke_without_command=True)
+def options(
+    plugin: Annotated[
+        list[Path] | None,
+        typer.Option(
+            exists=True,
+            dir_okay=False,
+            help="Run your Python file first, to register tasks, orders or networks.",
+        ),
+    ] = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Learn a rule from small examples, and apply it at sizes never seen.
+
+    \b
+    Example:
+      gridseq train addition --out runs/add
+      gridseq predict runs/add 123456789012345+987654321098765
+    """
+    if version:
+        print(f"gridseq {__version__}")
+    for path in plugin or ():
+        run_path(str(path))
+
+
+def main() -> None:
+    try:
+        app(prog_name="gridseq")
+    except GridseqError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

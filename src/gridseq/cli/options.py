@@ -1,0 +1,46 @@
+"""Options that several commands share."""
+
+import json
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from gridseq.errors import GridseqError, excerpt
+
+Folder = Annotated[str, Argument(metavar="DIR", help="A model's folder.")]
+Source = Annotated[str, Argument(metavar="SOURCE", help="A task's name, or a path.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
+Format = Annotated[str | None, Option(help="The file's layout, if not the one detected.")]
+Kind = Annotated[str | None, Option(help="Read the data as text, matrix, graph, sudoku or story.")]
+InputColumn = Annotated[str | None, Option(help="The input's column, by name or number from 1.")]
+OutputColumn = Annotated[str | None, Option(help="The output's column, by name or number from 1.")]
+Size = Annotated[str | None, Option(metavar="N|A-B", help="Train on this size, or this range.")]
+Sizes = Annotated[list[str] | None, Option(help="Sizes or test sets to score, such as 8,20,OOD.")]
+Count = Annotated[int | None, Option(min=1, help="Examples to score at each size.")]
+Steps = Annotated[int | None, Option(min=1, help="Train for this many steps.")]
+Minutes = Annotated[float | None, Option(help="Train for this long.")]
+Scale = Annotated[str | None, Option(help="A paper's model at cpu (default) or paper size.")]
+Test = Annotated[str | None, Option(help="Score on this file instead of holding out sizes.")]
+Set = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a recipe's setting. May be repeated."),
+]
+
+
+def split_commas(values: list[str] | None) -> list[str]:
+    """The items of an option that may be repeated, comma-separated, or both."""
+    return [item.strip() for value in values or () for item in value.split(",") if item.strip()]
+
+
+def parse_settings(assignments: list[str] | None) -> dict[str, Any]:
+    settings = {}
+    for assignment in assignments or ():
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise GridseqError(f"--set takes KEY=VALUE; got {excerpt(assignment)}")
+        try:
+            settings[key.strip()] = json.loads(text)
+        except ValueError:
+            settings[key.strip()] = text
+    return settings

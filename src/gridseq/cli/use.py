@@ -1,0 +1,162 @@
+"""The commands that use a trained model: eval, predict, explain and report."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+import gridseq
+from gridseq.cli import options as o
+from gridseq.errors import GridseqError
+
+if TYPE_CHECKING:
+    from gridseq.models.predictor import Prediction
+
+Data = Annotated[Path | None, Option(help="A file of examples.")]
+MOST_MESSAGES = 20
+
+
+def _load(folder: str, device: str) -> "gridseq.Model":
+    model = gridseq.load(folder, device)
+    if not model.config.finished:
+        print(f"note: the run in {folder} is unfinished; --resume continues it", file=sys.stderr)
+    return model
+
+
+def evaluate(
+    folder: o.Folder,
+    sizes: o.Sizes = None,
+    data: Data = None,
+    count: o.Count = None,
+    seed: Annotated[int, Option(help="For the generated examples.")] = 0,
+    as_json: o.Json = False,
+    format: o.Format = None,
+    input_column: o.InputColumn = None,
+    output_column: o.OutputColumn = None,
+    device: o.Device = "auto",
+) -> None:
+    """Score a model by size, on its task or on a file.
+
+    \b
+    Example:
+      gridseq eval runs/add --sizes 8,20,100
+      gridseq eval runs/mine --data test.csv --json
+    """
+    evaluation = _load(folder, device).evaluate(
+        data, sizes=o.split_commas(sizes), count=count, seed=seed, format=format,
+        input_column=input_column, output_column=output_column,
+    )  # fmt: skip
+    print(
+        json.dumps(evaluation.model_dump(exclude={"mistakes", "title"})) if as_json else evaluation
+    )
+
+
+def predict(
+    folder: o.Folder,
+    inputs: Annotated[
+        list[str] | None, Argument(metavar="[INPUT]...", help="Text, or JSON rows.")
+    ] = None,
+    data: Data = None,
+    as_json: o.Json = False,
+    format: o.Format = None,
+    input_column: o.InputColumn = None,
+    device: o.Device = "auto",
+) -> None:
+    """Answer inputs from the arguments, a file, or standard input.
+
+    There is one line for each input. A row that cannot be answered is left empty (null in JSON),
+    and the exit status is then 2.
+
+    \b
+    Example:
+      gridseq predict runs/add 12+34 99999999+1
+      gridseq predict runs/transpose '[[1,2],[3,4]]' --json
+    """
+    from gridseq.data.readers.typed import read_arguments, read_standard_input
+
+    if inputs and data:
+        raise GridseqError("give inputs or --data, not both")
+    model = _load(folder, device)
+    if data:
+        predictions = model.answers(data, format=format, input_column=input_column)
+    elif inputs:
+        predictions = model.stream(read_arguments(inputs, model.reading()))
+    else:
+        lines = read_standard_input(model.reading(input_column=input_column))
+        predictions = model.stream(lines, rows=1) if sys.stdin.isatty() else model.stream(lines)
+    errors = flagged = 0
+    for row, result in enumerate(predictions, 1):
+        sys.stdout.write((json.dumps(result.as_json()) if as_json else _plain(result)) + "\n")
+        errors += bool(result.error)
+        flagged += bool(result.flags)
+        if result.error and errors <= MOST_MESSAGES:
+            print(f"error: {result.error}", file=sys.stderr)
+        if result.flags and not as_json and flagged <= MOST_MESSAGES:
+            print(f"warning: input {row}: {'; '.join(result.flags)}", file=sys.stderr)
+    if max(errors, 0 if as_json else flagged) > MOST_MESSAGES:
+        print(f"In all, {errors:,} errors and {flagged:,} warnings: see --json", file=sys.stderr)
+    if errors:
+        raise Exit(2)
+
+
+def _plain(result: "Prediction") -> str:
+    """The answer on one line, in the form in which the input came."""
+    from gridseq.example import cells
+
+    output = result.output
+    if output is None:
+        return ""
+    if isinstance(output, str) and output.isprintable():
+        return output
+    if (
+        isinstance(result.input, str)
+        and isinstance(output, list)
+        and result.input[0] in ".0123456789"
+    ) and all(cell in range(10) for cell in cells(output)):
+        return "".join(map(str, cells(output)))
+    if "members" in result.extras and "nodes" in result.extras:
+        output = {"members": result.extras["members"]}
+    elif "nodes" in result.extras:
+        output = dict(zip(map(str, result.extras["nodes"]), output, strict=True))
+    return json.dumps(output, separators=(",", ":"))
+
+
+def explain(
+    folder: o.Folder,
+    value: Annotated[str, Argument(metavar="INPUT", help="Text, or JSON rows.")],
+    save: Annotated[
+        Path | None, Option("--save", "--out", help="Draw it in a .png or .svg.")
+    ] = None,
+    device: o.Device = "auto",
+) -> None:
+    """Show how a model reached its answer.
+
+    \b
+    Example:
+      gridseq explain runs/add 9876+345 --save grid.png
+    """
+    from gridseq.data.readers.typed import read_arguments
+    from gridseq.views.terminal import describe
+
+    model = _load(folder, device)
+    explanation = model.explain(next(read_arguments([value], model.reading())))
+    print(describe(explanation))
+    if save:
+        from gridseq.views.figures import save_explanation
+
+        save_explanation(explanation, save)
+
+
+def report(
+    folder: o.Folder,
+    out: Annotated[Path | None, Option(help="Default: report.html in the folder.")] = None,
+) -> None:
+    """Write one self-contained HTML page about a model.
+
+    \b
+    Example:
+      gridseq report runs/add
+    """
+    print(gridseq.load(folder, "cpu").report(out))

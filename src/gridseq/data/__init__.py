@@ -1,0 +1,6 @@
+"""Users' examples: reading them, settling their kind, and splitting them. No torch."""
+
+from gridseq.data.dataset import Dataset, load_dataset
+from gridseq.data.readers import FORMATS, Format, ReadOptions, read_examples
+
+__all__ = ["FORMATS", "Dataset", "Format", "ReadOptions", "load_dataset", "read_examples"]

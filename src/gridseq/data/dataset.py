@@ -1,0 +1,83 @@
+"""A user's labelled examples, read whole and checked."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from gridseq.data.kinds import settle_kind, uses_words
+from gridseq.data.readers import FORMATS, ReadOptions, format_of, is_path, read_examples
+from gridseq.errors import GridseqError, excerpt
+from gridseq.example import Example, key_of
+from gridseq.registry import unknown
+from gridseq.values import KINDS, MATRIX_KINDS, as_input, as_output, size_of
+
+
+@dataclass
+class Dataset:
+    kind: str
+    examples: list[Example]
+    test: list[Example]
+    """Examples that the file itself sets aside."""
+    digit_strings: bool = False
+    """The matrices were written as strings of digits."""
+    notes: list[str] = field(default_factory=list)
+    """How the data was read, and anything odd in it."""
+
+
+def load_dataset(data: Any, options: ReadOptions | None = None) -> Dataset:
+    """Read training data from a path or a Python collection. The first bad row is an error."""
+    options = options or ReadOptions()
+    if options.kind and options.kind not in KINDS:
+        raise unknown("kind", options.kind, list(KINDS))
+    kind, why, layout = options.kind, "as asked", ""
+    if is_path(data):
+        name = format_of(data, options)
+        options, layout = replace(options, format=name), f" ({name})"
+        if not kind:
+            kind, why = FORMATS[name].kind, "the format implies it"
+    examples = [checked(example) for example in read_examples(data, options)]
+    if not any(not example.test for example in examples):
+        raise GridseqError(f"{data if is_path(data) else 'the data'} holds no training examples")
+    if not kind:
+        kind, why = settle_kind(examples)
+    digit_strings = kind in MATRIX_KINDS and isinstance(examples[0].output, str)
+    digit_strings = digit_strings and isinstance(examples[0].input, str)
+    words = kind == "text" and uses_words([example.input for example in examples])
+    for example in examples:
+        conform(example, kind)
+        example.size = size_of(kind, example.input, words)
+    train, test = ([e for e in examples if e.test == test] for test in (False, True))
+    note = f"Read {len(examples):,} examples{layout} as {kind} data: {why}. --kind overrides this."
+    return Dataset(kind, train, test, digit_strings, [note, *_conflicts(train)])
+
+
+def checked(example: Example, needs_output: bool = True) -> Example:
+    if example.error or (needs_output and example.output is None):
+        raise GridseqError(f"{example.where}: {example.error or 'the output is missing'}")
+    return example
+
+
+def conform(example: Example, kind: str) -> None:
+    """Put an example's values into the form that `kind` takes."""
+    try:
+        example.input = as_input(kind, example.input)
+        if example.output is not None:
+            example.output = as_output(kind, example.input, example.output)
+    except GridseqError as error:
+        raise GridseqError(f"{example.where}: {error}") from None
+
+
+def _conflicts(examples: list[Example]) -> list[str]:
+    first: dict[str, Example] = {}
+    clashes = [
+        (earlier, example)
+        for example in examples
+        if (earlier := first.setdefault(key_of(example.input), example)).output != example.output
+    ]
+    if not clashes:
+        return []
+    a, b = clashes[0]
+    return [
+        f"Conflicting labels: {len(clashes):,} of the rows repeat an input with another output. "
+        f"All are kept. The first is {excerpt(a.input)}: {excerpt(a.output)} at {a.where}, but "
+        f"{excerpt(b.output)} at {b.where}."
+    ]

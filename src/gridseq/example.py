@@ -1,0 +1,45 @@
+"""An input with its answer: what tasks draw and readers yield."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+Value = Any
+"""A string, a list of symbols, or a list of rows of symbols."""
+
+
+@dataclass(slots=True)
+class Example:
+    input: Value
+    output: Value = None
+    """None where the answer is not known."""
+    size: int = 0
+    groups: tuple[str, ...] = ()
+    """Subsets that are also scored apart, such as a bAbI task or a program's instructions."""
+    where: str = ""
+    """The place in the user's data, for messages."""
+    names: list[Any] | None = None
+    """A graph's node names, in the order of its adjacency matrix."""
+    test: bool = False
+    """The file itself sets this example aside for testing, as ARC and bAbI do."""
+    error: str = ""
+    """Why this row of a file could not be read."""
+
+
+def is_matrix(value: Value) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], list)
+
+
+def cells(value: Value) -> Iterable[Any]:
+    """A value's symbols in reading order."""
+    return chain.from_iterable(value) if is_matrix(value) else value
+
+
+def shape_of(value: Value) -> tuple[int, ...]:
+    return (len(value), len(value[0])) if is_matrix(value) else (len(value),)
+
+
+def key_of(value: Value) -> str:
+    """A hashable stand-in that is equal for equal values."""
+    return value if isinstance(value, str) else repr(value)

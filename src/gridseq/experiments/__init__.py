@@ -1,0 +1,1 @@
+"""Comparisons across orders, recipes and seeds."""

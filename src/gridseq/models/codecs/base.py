@@ -1,0 +1,107 @@
+"""A codec turns users' values into tensors and back."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor
+
+from gridseq.errors import GridseqError, excerpt
+from gridseq.example import Example, Value
+from gridseq.limits import VOCABULARY
+from gridseq.recipes import Settings
+
+Batch = dict[str, Tensor]
+"""Tensors whose first axis is the example. `source` is the input; `target`, the answer."""
+
+PAD, END, FILL = range(3)
+"""Padding; the end of a text, which also starts an answer; the filler of a non-square matrix."""
+FIRST_SYMBOL = 3
+
+
+class Vocabulary(Settings):
+    symbols: list[bool | int | str] = []
+
+    @classmethod
+    def of(cls, sequences: Iterable[Iterable[Any]]) -> Self:
+        found: set[Any] = set()
+        for sequence in sequences:
+            found.update(sequence)
+        if len(found) > VOCABULARY:
+            raise GridseqError(f"{len(found):,} distinct symbols; the limit is {VOCABULARY:,}")
+        return cls(symbols=sorted(found, key=lambda symbol: (isinstance(symbol, str), symbol)))
+
+    @cached_property
+    def ids(self) -> dict[Any, int]:
+        return {symbol: number for number, symbol in enumerate(self.symbols, FIRST_SYMBOL)}
+
+    @property
+    def size(self) -> int:
+        return FIRST_SYMBOL + len(self.symbols)
+
+    def encode(self, symbols: Iterable[Any]) -> list[int]:
+        return list(map(self.ids.__getitem__, symbols))
+
+    def decode(self, ids: Iterable[int]) -> list[Any]:
+        symbols = self.symbols
+        return [symbols[number - FIRST_SYMBOL] for number in ids]
+
+    def check(self, symbols: Sequence[Any], width: int = 0) -> None:
+        """Name the first unknown symbol and its place; `width` is that of a matrix's rows."""
+        ids = self.ids
+        if ids.keys() >= set(symbols):
+            return
+        at = next(place for place, symbol in enumerate(symbols) if symbol not in ids)
+        place = f"row {at // width + 1}, column {at % width + 1}" if width else f"position {at + 1}"
+        raise GridseqError(
+            f"the model never saw the symbol {excerpt(symbols[at])} (at {place}). "
+            f"It knows {excerpt(self.symbols, 100)}"
+        )
+
+
+class Codec(Settings):
+    """Its fields are its settings and what `fit` learns. All are saved with the model."""
+
+    name: str
+    inputs: Vocabulary = Field(default_factory=Vocabulary)
+    outputs: Vocabulary = Field(default_factory=Vocabulary)
+
+    def fit(self, examples: Sequence[Example]) -> None:
+        """Learn vocabularies and shapes, or raise if this codec cannot hold the examples."""
+        raise NotImplementedError
+
+    def check(self, value: Value) -> None:
+        """Raise if the input cannot be encoded."""
+        raise NotImplementedError
+
+    def length(self, value: Value) -> int:
+        """The tokens that an input takes. Batches are cut by this."""
+        raise NotImplementedError
+
+    def encode(self, inputs: Sequence[Value], outputs: Sequence[Value] | None = None) -> Batch:
+        raise NotImplementedError
+
+    def decode(self, value: Value, ids: list[int]) -> Value:
+        """The answer to `value` that a network's padded `ids` spell. Raises if they spell none."""
+        raise NotImplementedError
+
+
+def stack(items: Sequence[Any]) -> Tensor:
+    """Integer arrays of one rank, padded at the end of every axis to the largest."""
+    arrays = [np.asarray(item, np.int64) for item in items]
+    out = np.zeros((len(arrays), *map(max, zip(*(a.shape for a in arrays), strict=True))), np.int64)
+    for slot, array in zip(out, arrays, strict=True):
+        slot[tuple(map(slice, array.shape))] = array
+    return torch.from_numpy(out)
+
+
+def stack_rows(rows: Sequence[list[int]]) -> Tensor:
+    """`stack` for flat lists, and quicker."""
+    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+    out = np.zeros((len(rows), lengths.max()), np.int64)
+    out[np.arange(out.shape[1]) < lengths[:, None]] = list(chain.from_iterable(rows))
+    return torch.from_numpy(out)

@@ -1,0 +1,85 @@
+"""Text and flat lists, as characters, words or list items."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from torch import Tensor
+
+from gridseq.data.kinds import uses_words
+from gridseq.errors import GridseqError, excerpt
+from gridseq.example import Example, Value
+from gridseq.models.codecs.base import END, PAD, Batch, Codec, Vocabulary, stack_rows
+
+Split = Literal["auto", "characters", "words", "items"]
+
+
+class TextCodec(Codec):
+    """`source` (B, T) and `target` (B, L) each end in END."""
+
+    input_tokens: Split = "auto"
+    output_tokens: Split = "auto"
+    mean_output: float = 1.0
+    """Tokens in an answer, on average."""
+    longest_output: int = 1
+
+    def fit(self, examples: Sequence[Example]) -> None:
+        for example in examples:
+            for side in ("input", "output"):
+                if type(getattr(example, side)) is not type(getattr(examples[0], side)):
+                    raise GridseqError(f"{example.where}: some {side}s are strings and some lists")
+        inputs, outputs = [e.input for e in examples], [e.output for e in examples]
+        self.input_tokens = _settle(self.input_tokens, inputs)
+        self.output_tokens = _settle(self.output_tokens, outputs)
+        self.inputs = Vocabulary.of(map(self.tokens, inputs))
+        answers = [_split(value, self.output_tokens) for value in outputs]
+        self.outputs = Vocabulary.of(answers)
+        self.mean_output = sum(map(len, answers)) / len(answers)
+        self.longest_output = max(map(len, answers))
+
+    def tokens(self, value: Value) -> Sequence[Any]:
+        return _split(value, self.input_tokens)
+
+    def check(self, value: Value) -> None:
+        if isinstance(value, list) != (self.input_tokens == "items"):
+            wanted = "a list" if self.input_tokens == "items" else "a string"
+            raise GridseqError(f"this model takes {wanted}; got {excerpt(value)}")
+        self.inputs.check(self.tokens(value))
+
+    def length(self, value: Value) -> int:
+        return len(self.tokens(value)) + 1
+
+    def encode(self, inputs: Sequence[Value], outputs: Sequence[Value] | None = None) -> Batch:
+        batch = {"source": stack_rows([[*self.inputs.encode(self.tokens(v)), END] for v in inputs])}
+        if outputs is not None:
+            answers = (self.outputs.encode(_split(v, self.output_tokens)) for v in outputs)
+            batch["target"] = stack_rows([[*ids, END] for ids in answers])
+        return batch
+
+    def answer_limits(self, source: Tensor) -> Tensor:
+        """The length (B,) at which an answer that has not ended is given up."""
+        return 2 * self.longest_output + 3 * (source != PAD).sum(1)
+
+    def decode(self, value: Value, ids: list[int]) -> Value:
+        if END not in ids:
+            raise GridseqError("the model's answer did not come to an end")
+        tokens = self.outputs.decode(n for n in ids[: ids.index(END)] if n != PAD)
+        if self.output_tokens == "items":
+            return tokens
+        return (" " if self.output_tokens == "words" else "").join(tokens)
+
+
+def _settle(split: Split, values: list[Value]) -> Split:
+    if isinstance(values[0], list):
+        return "items"
+    return (
+        split
+        if split in ("characters", "words")
+        else "words"
+        if uses_words(values)
+        else "characters"
+    )
+
+
+def _split(value: Value, split: Split) -> Sequence[Any]:
+    tokens: Sequence[Any] = value.split() if split == "words" else value
+    return tokens

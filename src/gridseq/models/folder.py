@@ -1,0 +1,114 @@
+"""A model's folder: JSON and safetensors, written atomically and loaded strictly."""
+
+import json
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load, save
+
+from gridseq.errors import GridseqError
+from gridseq.models.config import FORMAT, Config
+from gridseq.models.networks import NETWORKS
+from gridseq.models.predictor import Predictor
+from gridseq.recipes import parse
+from gridseq.values import KINDS
+
+CONFIG, WEIGHTS = "config.json", "model.safetensors"
+SUMMARY, METRICS, RESUME = "summary.json", "metrics.jsonl", "resume.safetensors"
+FILES = (CONFIG, WEIGHTS, SUMMARY, METRICS, RESUME)
+
+P = TypeVar("P", bound=Predictor)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """After a crash or a full disk, `path` holds its old content or the new, never a part."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            partial.unlink()
+        raise GridseqError(
+            f"cannot write {path}: {error.strerror}. What was saved before is intact"
+        ) from None
+
+
+def all_finite(tensors: Iterable[torch.Tensor]) -> bool:
+    return all(bool(tensor.isfinite().all()) for tensor in tensors)
+
+
+def weights_of(network: torch.nn.Module) -> dict[str, torch.Tensor]:
+    """A copy on the CPU."""
+    return {name: x.to("cpu", copy=True).contiguous() for name, x in network.state_dict().items()}
+
+
+def save_model(model: Predictor, folder: Path) -> None:
+    weights = save(weights_of(model.network))
+    model.config.weights_sha256 = sha256(weights).hexdigest()
+    write_atomically(folder / WEIGHTS, weights)
+    write_atomically(folder / CONFIG, json.dumps(model.config.model_dump(), indent=1).encode())
+
+
+def damaged(folder: Path, what: object) -> GridseqError:
+    return GridseqError(f"the model folder {folder} is damaged: {what}")
+
+
+def read_json(folder: Path, name: str) -> dict[str, Any]:
+    try:
+        content = json.loads((folder / name).read_bytes())
+    except (OSError, ValueError, RecursionError) as error:
+        raise damaged(folder, f"{name}: {getattr(error, 'strerror', error)}") from None
+    if not isinstance(content, dict):
+        raise damaged(folder, f"{name} is not a JSON object")
+    return content
+
+
+def check_format(folder: Path, version: object) -> None:
+    if isinstance(version, int) and version > FORMAT:
+        raise GridseqError(
+            f"{folder} has format version {version}, from a newer gridseq; this one reads up to "
+            f"{FORMAT}. Upgrade gridseq"
+        )
+    if version != FORMAT:
+        raise damaged(folder, "it names no valid format version")
+
+
+def load_model(folder: Path, device: torch.device, family: type[P]) -> P:
+    if not (folder / CONFIG).exists():
+        if (folder / RESUME).exists():
+            raise GridseqError(f"the run in {folder} is unfinished: train again with --resume")
+        raise GridseqError(f"{folder} is not a model folder: it has no {CONFIG}")
+    table = read_json(folder, CONFIG)
+    check_format(folder, table.get("format"))
+    try:
+        config = parse(Config, table)
+        if config.kind not in KINDS or not config.trained_sizes:
+            raise GridseqError(f"{CONFIG} names no valid kind or sizes")
+        content = (folder / WEIGHTS).read_bytes()
+        if sha256(content).hexdigest() != config.weights_sha256:
+            raise GridseqError(f"{WEIGHTS} is not the file that {CONFIG} describes")
+    except (GridseqError, OSError) as error:
+        raise damaged(folder, error) from None
+    name = config.recipe.network.get("name")
+    if isinstance(name, str) and name not in NETWORKS:
+        raise GridseqError(
+            f"{folder} needs the network {name!r}. A folder never imports code: call "
+            "gridseq.register_network first, or pass --plugin"
+        )
+    try:
+        with torch.random.fork_rng(devices=[]):  # initialising weights must not use up the caller's
+            model = family(config, device)
+        model.network.load_state_dict(load(content), strict=True)
+    except (ValueError, RuntimeError, OverflowError, MemoryError, SafetensorError) as error:
+        raise damaged(folder, " ".join(str(error).split())[:300]) from None
+    return model

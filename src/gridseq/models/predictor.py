@@ -1,0 +1,160 @@
+"""A codec and a network, joined: users' values in, answers out."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import torch
+
+from gridseq.errors import GridseqError
+from gridseq.example import Example, Value, shape_of
+from gridseq.models.batching import cut, to_device
+from gridseq.models.codecs import CODECS, Batch, Codec
+from gridseq.models.config import Config
+from gridseq.models.networks import NETWORKS, Network
+from gridseq.recipes import Recipe, parse
+from gridseq.tasks import TASKS, Task
+from gridseq.values import KINDS, MATRIX_KINDS, as_input, size_of, to_digits
+
+CHUNK_ROWS, CHUNK_SYMBOLS = 4096, 2_000_000  # the most that streaming holds at a time
+
+
+@dataclass(slots=True)
+class Prediction:
+    input: Value
+    output: Value = None
+    confidence: float | None = None
+    """The model's probability for the whole answer."""
+    error: str = ""
+    """Why there is no output."""
+    flags: list[str] = field(default_factory=list)
+    """Reasons to doubt the output."""
+    extras: dict[str, Any] = field(default_factory=dict)
+
+    def as_json(self) -> dict[str, Any]:
+        record = {"input": self.input, "output": self.output, "confidence": self.confidence}
+        notes = {"error": self.error, "flags": self.flags}
+        return record | self.extras | {key: note for key, note in notes.items() if note}
+
+
+def make_codec(settings: dict[str, Any]) -> Codec:
+    return parse(CODECS[str(settings.get("name"))], settings, "codec")
+
+
+def make_network(recipe: Recipe, codec: Codec) -> Network:
+    settings = dict(recipe.network)
+    name = str(settings.pop("name", None))
+    family = NETWORKS[name]
+    if family.codecs and codec.name not in family.codecs:
+        raise GridseqError(f"the {name} network does not work with the {codec.name} codec")
+    options = parse(family.Options, settings, "network")
+    try:
+        return family(options, codec)
+    except ValueError as error:
+        raise GridseqError(f"recipe {recipe.name}: {error}") from None
+
+
+class Predictor:
+    def __init__(self, config: Config, device: torch.device) -> None:
+        self.config, self.device = config, device
+        self.codec = make_codec(config.codec)
+        self.network = make_network(config.recipe, self.codec).to(device).eval()
+
+    @cached_property
+    def task(self) -> Task | None:
+        """The task whose checker and measure of size apply. It never supplies an answer."""
+        name = self.config.task or ("sudoku" if self.config.kind == "sudoku" else "")
+        return TASKS[name] if name in TASKS else None
+
+    @property
+    def unit(self) -> str:
+        return self.task.unit if self.task else KINDS[self.config.kind]
+
+    def size_of(self, value: Value) -> int:
+        size = self.task.size_of(value) if self.task else None
+        words = self.config.codec.get("input_tokens") == "words"
+        return size_of(self.config.kind, value, words) if size is None else size
+
+    def has_seen(self, size: int) -> bool:
+        """Lengths of text count as seen between the shortest and longest in training."""
+        sizes = self.config.trained_sizes
+        return size in sizes if self.config.kind in MATRIX_KINDS else sizes[0] <= size <= sizes[-1]
+
+    def accept(self, value: Value) -> Value:
+        """The input in the model's form, or an error that says why the model cannot take it."""
+        value = as_input(self.config.kind, value)
+        self.codec.check(value)
+        self.network.check(value)
+        return value
+
+    def encode(self, inputs: Sequence[Value], outputs: Sequence[Value] | None = None) -> Batch:
+        return to_device(self.codec.encode(inputs, outputs), self.device)
+
+    def run(self, inputs: Sequence[Value], quick: bool = False) -> list[Prediction]:
+        """The network's answers to accepted inputs, in their order."""
+        results = [Prediction(value) for value in inputs]
+        lengths = [self.codec.length(value) for value in inputs]
+        self.network.eval()
+        for group in cut(lengths, self.config.recipe.training.tokens):
+            with torch.no_grad():
+                ids, scores = self.network.answer(self.encode([inputs[i] for i in group]), quick)
+            for index, row, score in zip(group, ids.tolist(), scores.tolist(), strict=True):
+                result = results[index]
+                try:
+                    result.output = self.codec.decode(result.input, row)
+                    result.confidence = math.exp(score)
+                except GridseqError as error:
+                    result.error = str(error)
+        return results
+
+    def stream(self, examples: Iterable[Example], rows: int = CHUNK_ROWS) -> Iterator[Prediction]:
+        """One prediction for each example, in order and in flat memory. Bad rows get an error."""
+        chunk: list[Example] = []
+        symbols = 0
+        try:
+            for example in examples:
+                chunk.append(example)
+                symbols += math.prod(shape_of(example.input or ""))
+                if len(chunk) >= rows or symbols >= CHUNK_SYMBOLS:
+                    full, chunk, symbols = chunk, [], 0
+                    yield from self._answer(full)
+        except GridseqError:  # the file broke off: the rows before that still get their answers
+            yield from self._answer(chunk)
+            raise
+        yield from self._answer(chunk)
+
+    def _answer(self, examples: list[Example]) -> Iterator[Prediction]:
+        errors, accepted = {}, []
+        for index, example in enumerate(examples):
+            try:
+                if example.error:
+                    raise GridseqError(example.error)
+                accepted.append(self.accept(example.input))
+            except GridseqError as error:
+                errors[index] = str(error)
+        answers = iter(self.run(accepted))
+        for index, example in enumerate(examples):
+            result = Prediction(None, error=errors[index]) if index in errors else next(answers)
+            if result.error:
+                result.error = f"{example.where}: {result.error}"
+            else:
+                self._annotate(result, example)
+            result.input = example.input
+            yield result
+
+    def _annotate(self, result: Prediction, example: Example) -> None:
+        config, size = self.config, self.size_of(result.input)
+        if size > config.largest_scored and config.kind != "sudoku":  # more clues are no harder
+            result.flags.append(
+                f"size {size} is larger than any the model was scored on ({config.largest_scored})"
+            )
+        if self.task and self.task.is_valid(result.input, result.output) is False:
+            result.flags.append("the task's checker finds this answer invalid")
+        if config.kind == "graph":
+            names = example.names or list(range(size))
+            result.extras = {"nodes": names} if example.names else {}
+            result.extras |= self.task.describe(names, result.output) if self.task else {}
+        if config.digit_strings and isinstance(example.input, str):
+            result.output = to_digits(result.output)

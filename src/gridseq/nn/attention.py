@@ -1,0 +1,96 @@
+"""Multi-head attention through torch's fused kernel, with a key/value cache."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import linear, pad, scaled_dot_product_attention
+
+
+@dataclass
+class Cache:
+    """One attention layer's keys and values, (B, heads, places, head width) each."""
+
+    places: int
+    keys: Tensor | None = None
+    values: Tensor | None = None
+
+    def write(self, start: int, keys: Tensor, values: Tensor) -> tuple[Tensor, Tensor]:
+        """Store from place `start` on, and return everything up to the last place written."""
+        if self.keys is None or self.values is None:
+            shape = (*keys.shape[:2], self.places, keys.shape[3])
+            self.keys, self.values = keys.new_empty(shape), values.new_empty(shape)
+        end = start + keys.shape[2]
+        self.keys[:, :, start:end], self.values[:, :, start:end] = keys, values
+        return self.keys[:, :, :end], self.values[:, :, :end]
+
+
+class Attention(nn.Module):
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        if width % heads:
+            raise ValueError(f"a width of {width} cannot be split among {heads} heads")
+        self.heads = heads
+        self.project = nn.Linear(width, 3 * width)
+        self.out = nn.Linear(width, width)
+
+    def _parts(self, x: Tensor, first: int, count: int) -> tuple[Tensor, ...]:
+        """`count` of (queries, keys, values) from x (B, T, D), each (B, heads, T, D / heads)."""
+        rows = slice(first * x.shape[-1], (first + count) * x.shape[-1])
+        y = linear(x, self.project.weight[rows], self.project.bias[rows])
+        return tuple(p.transpose(1, 2) for p in y.unflatten(-1, (count, self.heads, -1)).unbind(2))
+
+    def _merge(self, y: Tensor) -> Tensor:
+        out: Tensor = self.out(y.transpose(1, 2).flatten(2))
+        return out
+
+    def forward(self, x: Tensor, mask: Tensor | None = None) -> Tensor:
+        """Self-attention over x (B, T, D). `mask` broadcasts to (B, heads, T, T)."""
+        q, k, v = self._parts(x, 0, 3)
+        return self._merge(scaled_dot_product_attention(q, k, v, mask))
+
+    def causal(self, x: Tensor, cache: Cache | None = None, start: int = 0) -> Tensor:
+        """Self-attention for x (B, T, D), which follows `start` places held in `cache`."""
+        q, k, v = self._parts(x, 0, 3)
+        if cache:
+            k, v = cache.write(start, k, v)
+        mask = None
+        if start and x.shape[1] > 1:
+            mask = x.new_ones(x.shape[1], k.shape[2], dtype=torch.bool).tril(start)
+        return self._merge(scaled_dot_product_attention(q, k, v, mask, is_causal=start == 0))
+
+    def cross(
+        self,
+        x: Tensor,
+        memory: Tensor,
+        mask: Tensor | None = None,
+        cache: Cache | None = None,
+        codes: tuple[Tensor, Tensor] | None = None,
+        record: list[Tensor] | None = None,
+    ) -> Tensor:
+        """Attention from x (B, T, D) to memory (B, S, D).
+
+        `codes` are further query and key channels, (B, heads, T or S, C), whose product is added
+        to the scores. How much each place draws on each token, (B, T, S), goes into `record`.
+        """
+        (q,) = self._parts(x, 0, 1)
+        if cache and cache.keys is not None and cache.values is not None:
+            k, v = cache.keys, cache.values
+        else:
+            k, v = self._parts(memory, 1, 2)
+            if cache:
+                cache.keys, cache.values = k, v
+        width = q.shape[-1]
+        scale = width**-0.5
+        if codes:
+            q = torch.cat([q, (codes[0] / scale).to(q.dtype)], -1)
+            k = torch.cat([k, codes[1].to(k.dtype)], -1)
+            v = pad(v, (0, codes[0].shape[-1]))  # the fused kernel wants equal widths
+        if record is not None:
+            # A head counts for as much as its choice of token moves the output.
+            spread = (v - v.mean(2, keepdim=True))[..., :width]
+            moved = spread @ self.out.weight.unflatten(1, (self.heads, -1)).permute(1, 2, 0)
+            effect = moved.norm(dim=-1).mean(-1)[..., None, None]
+            record.append(((q @ k.mT * scale).softmax(-1) * effect).sum(1))
+        y = scaled_dot_product_attention(q, k, v, mask, scale=scale)
+        return self._merge(y[..., :width])

@@ -1,0 +1,46 @@
+"""Greedy decoding as a fixed point.
+
+Guess the next stretch of the answer, run one causal pass over the guess, and keep the prefix
+that the pass agrees with, plus one token. The result is the token-by-token answer. It takes a few
+passes where outputs depend little on each other, and otherwise shrinks to a token a pass.
+"""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+Step = Callable[[Tensor, int], Tensor]
+"""(previous tokens (B, W), their first place) -> logits (B, W, V). Earlier places are cached."""
+
+
+def greedy(
+    step: Step, first: int, lengths: Tensor, stop: int | None = None, window: int = 4096
+) -> tuple[Tensor, Tensor]:
+    """Decode until each sequence reaches its length (B,) or emits `stop`.
+
+    Returns tokens (B, L), 0 after the end, and each answer's log-probability (B,). `first` is
+    the start token. A `window` of 1 is plain token-by-token decoding.
+    """
+    longest, widest = int(lengths.max()), window
+    tokens = lengths.new_full((len(lengths), longest + 1), first)  # place t is fed tokens[:, t]
+    scores = torch.zeros(len(lengths), longest, device=lengths.device)
+    places = torch.arange(longest, device=lengths.device)
+    done = passes = 0
+    while done < longest:
+        end = min(done + window, longest)
+        best, chosen = step(tokens[:, done:end], done).float().log_softmax(-1).max(-1)
+        differs = (chosen != tokens[:, done + 1 : end + 1]) & (places[done:end] < lengths[:, None])
+        tokens[:, done + 1 : end + 1], scores[:, done:end] = chosen, best
+        disputed = differs.any(0).nonzero()
+        kept = int(disputed[0]) + 1 if len(disputed) else end - done
+        if stop is not None:
+            stops = chosen[:, :kept] == stop
+            ends = torch.where(stops, places[done : done + kept] + 1, lengths[:, None])
+            lengths = torch.minimum(lengths, ends.amin(1))
+            longest = int(lengths.max())
+        done, passes = done + kept, passes + 1
+        if passes > 1:  # the first pass had no guess to agree with
+            window = min(widest, 2 * kept if kept > 1 or passes % 8 == 0 else 1)
+    inside = places[:longest] < lengths[:, None]
+    return tokens[:, 1 : longest + 1] * inside, (scores[:, :longest] * inside).sum(1)

@@ -1,0 +1,87 @@
+"""Recurrent layers: a two-way scan, an LSTM that ignores padding, and the relational memory core."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+from gridseq.nn.attention import Attention
+
+
+class TwoWay(nn.Module):
+    """A bidirectional layer whose backward scan starts at each sequence's own end.
+
+    Packed sequences do the same, but leave the CPU's fast kernels.
+    """
+
+    def __init__(self, cell: type[nn.GRU | nn.LSTM], dim: int, width: int) -> None:
+        super().__init__()
+        self.up = cell(dim, width, batch_first=True)
+        self.down = cell(dim, width, batch_first=True)
+
+    def forward(self, x: Tensor, lengths: Tensor | None = None) -> Tensor:
+        """x (B, T, dim), lengths (B,) -> (B, T, 2 width)."""
+        down = self.down(reverse(x, lengths))[0]
+        return torch.cat([self.up(x)[0], reverse(down, lengths)], -1)
+
+
+def reverse(x: Tensor, lengths: Tensor | None) -> Tensor:
+    """Reverse the first `lengths` (B,) places of x (B, T, ...), leaving the padding in place."""
+    if lengths is None:
+        return x.flip(1)
+    place = torch.arange(x.shape[1], device=x.device)
+    source = torch.where(place < lengths[:, None], lengths[:, None] - 1 - place, place)
+    return x[torch.arange(len(x), device=x.device)[:, None], source]
+
+
+class DeepLSTM(nn.Module):
+    def __init__(self, width: int, layers: int) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(width, width, layers, batch_first=True)
+
+    def forward(self, x: Tensor, state: Any = None, lengths: Tensor | None = None) -> Any:
+        """x (B, T, width) -> outputs (B, T, width), and the state after `lengths` (B,) tokens."""
+        if lengths is None:
+            return self.lstm(x, state)
+        packed = pack_padded_sequence(x, lengths.cpu(), batch_first=True, enforce_sorted=False)
+        outputs, state = self.lstm(packed, state)
+        return pad_packed_sequence(outputs, batch_first=True, total_length=x.shape[1])[0], state
+
+
+class RelationalMemory(nn.Module):
+    """Santoro et al.'s core: memory slots attend to each other and the input, under LSTM gates.
+
+    It is called like `DeepLSTM`, with the memory (B, slots, width) as its state.
+    """
+
+    def __init__(self, width: int, heads: int, slots: int = 2) -> None:
+        super().__init__()
+        self.slots = slots
+        self.enter = nn.Linear(width, width)
+        self.attention = Attention(width, heads)
+        self.feed = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width))
+        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(2))
+        self.input_gates = nn.Linear(width, 2 * width)
+        self.memory_gates = nn.Linear(width, 2 * width, bias=False)
+        self.out = nn.Linear(slots * width, width)
+
+    def forward(
+        self, x: Tensor, memory: Tensor | None = None, lengths: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        if memory is None:
+            memory = torch.eye(self.slots, x.shape[2], device=x.device).expand(len(x), -1, -1)
+        history = []
+        for token, gate in zip(
+            self.enter(x).split(1, 1), self.input_gates(x).split(1, 1), strict=True
+        ):
+            heard = self.attention(torch.cat([memory, token], 1))[:, :-1]
+            proposal = self.norms[0](memory + heard)
+            proposal = self.norms[1](proposal + self.feed(proposal))
+            write, keep = (gate + self.memory_gates(memory.tanh())).chunk(2, -1)
+            memory = write.sigmoid() * proposal.tanh() + (keep + 1).sigmoid() * memory
+            history.append(memory.flatten(1))
+        memories = torch.stack(history, 1)
+        if lengths is not None:
+            memory = memories[torch.arange(len(x), device=x.device), lengths - 1].view_as(memory)
+        return self.out(memories), memory

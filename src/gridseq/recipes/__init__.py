@@ -1,0 +1,91 @@
+"""Recipes: TOML files that name a codec and a network, with their training settings."""
+
+import tomllib
+from collections.abc import Mapping
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from gridseq.errors import GridseqError
+from gridseq.recipes.schema import Recipe, Settings, Training, parse
+from gridseq.registry import unknown
+
+__all__ = ["DEFAULTS", "Recipe", "Settings", "Training", "load_recipe", "recipe_files", "revise"]
+
+FOLDER = Path(__file__).parent
+DEFAULTS = {
+    "text": "s2g-scan",
+    "story": "looped",
+    "matrix": "coordinates",
+    "graph": "looped",
+    "sudoku": "looped",
+}
+SECTIONS = ("codec", "network", "training")
+
+
+def recipe_files(kind: str) -> dict[str, Path]:
+    """The built-in recipes for a kind of data. Graphs and Sudoku may use those for matrices."""
+    folders = ("matrix", kind) if kind in ("graph", "sudoku") else (kind,)
+    return {p.stem: p for folder in folders for p in sorted((FOLDER / folder).glob("*.toml"))}
+
+
+def load_recipe(name: str, kind: str, task: str | None = None, scale: str = "cpu") -> Recipe:
+    """A built-in recipe or a TOML file, with its tables for this task and scale applied."""
+    if scale not in ("cpu", "paper"):
+        raise unknown("scale", scale, ["cpu", "paper"])
+    files = recipe_files(kind)
+    if name not in files and not Path(name).is_file():
+        raise unknown(f"recipe for {kind} data:", name, list(files))
+    path = files.get(name, Path(name))
+    table = _read(path, kind)
+    for_tasks, paper = table.pop("tasks", {}), table.pop("paper", None)
+    if scale == "paper" and paper is None:
+        raise GridseqError(f"the recipe {name} is not from a paper, so it has no paper scale")
+    _merge(table, for_tasks.get(task, {}))
+    if scale == "paper":
+        _merge(table, paper)
+    return parse(Recipe, {**table, "name": path.stem})
+
+
+def _read(path: Path, kind: str) -> dict[str, Any]:
+    """A file's table, over that of the built-in recipe named by its `extends`."""
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise GridseqError(f"cannot read the recipe {path}: {error}") from None
+    if "extends" not in table:
+        return table
+    folder, _, name = str(table.pop("extends")).rpartition("/")
+    files = recipe_files(folder or kind)
+    if name not in files:
+        raise unknown("recipe to extend:", name, list(files))
+    base = _read(files[name], folder or kind)
+    if "name" in table.get("network", {}) and table["network"]["name"] != base["network"]["name"]:
+        del base["network"]  # another network has other settings
+        base.get("paper", {}).pop("network", None)
+    if FOLDER not in path.parents:  # a user's own settings outrank the base's for a task
+        for table_for_task in base.get("tasks", {}).values():
+            _merge(table_for_task, {key: table[key] for key in SECTIONS if key in table})
+    return _merge(base, table)
+
+
+def _merge(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    for key, value in changes.items():
+        if isinstance(value, Mapping) and isinstance(base.get(key), dict):
+            _merge(base[key], value)
+        else:
+            base[key] = deepcopy(value)
+    return base
+
+
+def revise(recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
+    """A copy with settings changed. A key is "section.key", or the key alone if that is clear."""
+    table = recipe.model_dump()
+    for path, value in changes.items():
+        section, _, key = path.rpartition(".")
+        if not section and key not in table:
+            section = next((name for name in SECTIONS if key in table[name]), "network")
+        if section and section not in SECTIONS:
+            raise unknown("section", section, list(SECTIONS))
+        _merge(table, {section: {key: value}} if section else {key: value})
+    return parse(Recipe, table)

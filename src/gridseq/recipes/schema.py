@@ -1,0 +1,72 @@
+"""What a recipe holds. docs/recipes.md explains each setting."""
+
+from typing import Any, Literal, TypeVar
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
+
+from gridseq.errors import GridseqError
+
+
+class Settings(BaseModel):
+    """Checked settings. A misspelt key is an error."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def parse(schema: type[S], values: Any, section: str = "") -> S:
+    try:
+        return schema.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(filter(None, [section, *map(str, first["loc"])]))
+        unknown = first["type"] == "extra_forbidden"
+        raise GridseqError(f"setting {key}: {'no such key' if unknown else first['msg']}") from None
+
+
+class Training(Settings):
+    steps: PositiveInt = 1000
+    minutes: PositiveFloat | None = None
+    batch: PositiveInt = 32
+    tokens: PositiveInt = 32_768
+    examples: NonNegativeInt = 0
+    optimizer: Literal["muon", "adam"] = "muon"
+    learning_rate: PositiveFloat = 5e-3
+    weight_decay: NonNegativeFloat = 0.01
+    clip: NonNegativeFloat = 1.0
+    schedule: Literal["cooldown", "constant", "inverse-sqrt"] = "cooldown"
+    warmup: NonNegativeInt = 50
+    cooldown: float = Field(0.5, gt=0, le=1)
+    goal: float | None = Field(None, gt=0, le=1)
+    check_every: PositiveInt = 200
+    validation: PositiveInt = 300
+    probe_steps: NonNegativeInt = 0
+    probe_goal: float = Field(0.5, ge=0, le=1)
+    hold_out: bool = True
+    augment: Literal["none", "entities"] = "none"
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    checkpoint_seconds: NonNegativeFloat = 30.0
+
+
+class Recipe(Settings):
+    name: str
+    about: str = ""
+    codec: dict[str, Any]
+    """The codec's `name`, and its settings."""
+    network: dict[str, Any]
+    training: Training = Field(default_factory=Training)
+    retries: list[dict[str, Any]] = []
+    """For each further probe after a failed one, the settings that it changes."""
+    fallback: str | None = None
+    """The recipe to try when this one was chosen automatically and fails validation."""

@@ -1,0 +1,59 @@
+"""What a task provides: examples at any size, and optionally a check of an answer."""
+
+from collections.abc import Callable, Mapping
+from random import Random
+
+from gridseq.example import Example, Value
+
+Draw = Callable[[Random, int], Example]
+
+
+class Task:
+    """A family of examples with a size. Subclasses set the attributes and write `draw`."""
+
+    name: str
+    kind: str = "text"
+    """The kind of data, which selects the recipes: text, matrix, graph or sudoku."""
+    unit: str = "size"
+    """What a size counts."""
+    sizes: range = range(1, 6)
+    """The sizes trained on by default."""
+    limits: range = range(1, 1001)
+    """The sizes that can be drawn."""
+    report: tuple[str, ...] = ()
+    """The test sets scored after training, beside the largest trained size."""
+    named_sets: Mapping[str, str] = {}
+    """Test sets with a name of their own, such as {"OOD": "7"}."""
+
+    def draw(self, rng: Random, size: int) -> Example:
+        """One example from the test distribution at `size`."""
+        raise NotImplementedError
+
+    def draw_training(self, rng: Random, sizes: range) -> Example:
+        """One training example, no larger than `sizes` allows."""
+        return self.draw(rng, rng.choice(sizes))
+
+    def cases(self) -> Mapping[str, Draw]:
+        """Further test distributions, asked for as "name:size"."""
+        return {}
+
+    def size_of(self, value: Value) -> int | None:
+        """An input's size in this task's unit. None means the measure of its kind of data."""
+        return None
+
+    def label(self, value: Value) -> Value:
+        """The exact answer to a user's input, for scoring alone. None where there is no labeller."""
+        return None
+
+    def is_valid(self, value: Value, answer: Value) -> bool | None:
+        """Whether `answer` obeys the task's constraints. None where the task has no checker."""
+        return None
+
+    def marks(self, example: Example, answer: Value) -> dict[str, bool]:
+        """Scores of an answer other than equality with the label."""
+        valid = self.is_valid(example.input, answer)
+        return {} if valid is None else {"valid": valid}
+
+    def describe(self, names: list[object], answer: Value) -> dict[str, object]:
+        """Further fields of a prediction about a graph whose nodes have these names."""
+        return {}

@@ -1,0 +1,75 @@
+"""What a user asks of a run. It is saved with the run, so that --resume needs no other option."""
+
+import re
+from typing import Any
+
+from pydantic import PositiveFloat, PositiveInt
+
+from gridseq.data import ReadOptions
+from gridseq.errors import GridseqError, excerpt
+from gridseq.orders import ORDERS
+from gridseq.recipes import Recipe, Settings, parse, revise
+
+
+class Request(Settings):
+    recipe: str | None = None
+    order: str | None = None
+    size: str | None = None
+    seed: int = 0
+    steps: PositiveInt | None = None
+    minutes: PositiveFloat | None = None
+    scale: str = "cpu"
+    settings: dict[str, Any] = {}
+    test: str | None = None
+    format: str | None = None
+    kind: str | None = None
+    input_column: str | None = None
+    output_column: str | None = None
+
+    @property
+    def reading(self) -> ReadOptions:
+        return ReadOptions(self.format, self.kind, self.input_column, self.output_column)
+
+    @property
+    def has_budget(self) -> bool:
+        return bool(self.steps or self.minutes)
+
+    def sizes(self) -> range | None:
+        if self.size is None:
+            return None
+        match = re.fullmatch(r"(\d+)(?:-(\d+))?", self.size.replace(" ", ""))
+        if not match or int(match[1]) > int(match[2] or match[1]):
+            raise GridseqError(
+                f"--size takes N or A-B, such as 20 or 1-5; got {excerpt(self.size)}"
+            )
+        return range(int(match[1]), int(match[2] or match[1]) + 1)
+
+    def apply(self, recipe: Recipe) -> Recipe:
+        """The recipe with this request's changes."""
+        if self.steps and self.minutes:
+            raise GridseqError("give --steps or --minutes, not both")
+        changes: dict[str, Any] = {}
+        if self.order:
+            ORDERS[self.order]  # an unknown order is refused whatever the recipe
+            if recipe.codec.get("name") != "matrix":
+                raise GridseqError(
+                    f"the {recipe.name} recipe reads no matrix in an order. For matrices, "
+                    "--order goes with --recipe transformer, paper-transformer or coordinates"
+                )
+            changes["codec.order"] = self.order
+        if self.has_budget:  # a budget is spent in full
+            changes |= {"training.goal": None, "training.minutes": self.minutes}
+            changes |= {"training.steps": self.steps} if self.steps else {}
+        return revise(recipe, changes | self.settings)
+
+
+def continued(saved: dict[str, Any], given: Request) -> Request:
+    """The saved request, provided that no option now given contradicts it."""
+    request = parse(Request, saved)
+    for name in given.model_fields_set:
+        if getattr(given, name) != getattr(request, name):
+            raise GridseqError(
+                f"this run began with {name} = {getattr(request, name)}, not {getattr(given, name)}."
+                " Resume it as it was, or start again with --overwrite"
+            )
+    return request

@@ -1,0 +1,58 @@
+"""What a run found, in tables and in plain words."""
+
+from typing import Any
+
+from gridseq.recipes import Settings
+from gridseq.scoring import Evaluation, percent
+
+FEW_EXAMPLES = 200
+LEARNED = 0.9
+"""The validation accuracy from which a rule counts as learned."""
+
+
+class Summary(Settings):
+    notes: list[str]
+    stages: list[Evaluation]
+    """The last is that of the saved model."""
+    advice: list[str]
+    steps: int
+    seconds: float
+    parameters: int
+    device: str
+    history: list[dict[str, Any]]
+    """Loss and validation accuracy at each check, as in metrics.jsonl."""
+
+    def headline(self) -> str:
+        return (
+            f"Trained {self.parameters:,} parameters for {self.steps:,} steps in "
+            f"{self.seconds:.0f} s on {self.device}."
+        )
+
+    def __str__(self) -> str:
+        parts = ["\n".join([*self.notes, self.headline()]), *map(str, self.stages), *self.advice]
+        return "\n\n".join(parts)
+
+    __repr__ = __str__
+
+
+def advise(stages: list[Evaluation], validation: float | None, examples: int | None) -> list[str]:
+    """`validation` is None where there was none, and `examples` is None for a task."""
+    advice = []
+    if examples is not None and examples < FEW_EXAMPLES:
+        advice.append(
+            f"Too few examples: {examples} cannot show reliably whether the rule was learned. "
+            "Most rules need a thousand or more, of several sizes."
+        )
+    if validation is not None and validation < LEARNED:
+        more = "" if examples is None else "add examples, check that each input has one output, "
+        advice.append(
+            f"The model has not learned the rule: it gets {percent(validation)} of held-out "
+            f"examples at trained sizes wholly right. Train longer (--minutes), {more}"
+            "or try another --recipe (see `gridseq list`)."
+        )
+    elif weak := [r.name for s in stages for r in s.results if not r.seen and r.high < LEARNED]:
+        advice.append(
+            f"The rule holds at trained sizes, but not at these unseen ones: {', '.join(weak)}. "
+            "Do not trust the model there; train on a wider range of sizes, or try another --recipe."
+        )
+    return advice

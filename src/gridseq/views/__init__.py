@@ -1,0 +1,1 @@
+"""Progress, terminal output, figures and HTML pages."""

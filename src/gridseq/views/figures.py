@@ -1,0 +1,173 @@
+"""Figures of explanations, orders and scores."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+from warnings import catch_warnings, filterwarnings
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter, ScalarFormatter
+
+from gridseq.errors import GridseqError
+from gridseq.explanation import Explanation
+from gridseq.models.folder import write_atomically
+from gridseq.orders import ORDERS, is_invariant, reading_plan
+from gridseq.scoring import Score
+from gridseq.views.terminal import ACTIONS, as_rows, telling_loops, visible
+
+BLUE, ORANGE = "#2563a8", "#c75b12"
+STYLE: Any = {
+    "text.parse_math": False,  # users' dollar signs stay text
+    "svg.fonttype": "none",
+    "svg.hashsalt": "gridseq",
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+
+
+@contextmanager
+def _figure(width: float, height: float) -> Iterator[Figure]:
+    with rc_context(STYLE), catch_warnings():
+        filterwarnings("ignore", "Glyph .* missing")
+        yield Figure((width, height), layout="constrained")
+
+
+def _render(figure: Figure, suffix: str = ".svg") -> bytes:
+    if suffix.lower() not in (".png", ".svg"):
+        raise GridseqError(f"a figure is saved as .png or .svg; got {suffix!r}")
+    buffer = BytesIO()
+    metadata = {"Date": None} if suffix.lower() == ".svg" else None
+    figure.savefig(buffer, format=suffix[1:].lower(), dpi=130, metadata=metadata)
+    return buffer.getvalue()
+
+
+def _cells(axes: Axes, title: str, labels: Sequence[Sequence[Any]], shades: Any) -> None:
+    """A grid of labelled cells, shaded from 0 to 1."""
+    axes.pcolormesh(np.asarray(shades, float), cmap="Blues", vmin=-0.1, vmax=1.8, ec="white")
+    side = max(len(labels), len(labels[0]))
+    for i, row in enumerate(labels if side <= 40 else ()):
+        for j, label in enumerate(row):
+            axes.text(
+                j + 0.5, i + 0.5, visible(label), ha="center", va="center", size=min(11, 130 / side)
+            )
+    axes.set(title=title, aspect="equal", ylim=(len(labels), 0))
+    axes.set_axis_off()
+
+
+def _heat(
+    axes: Axes, title: str, values: np.ndarray, tokens: list[str], rows: Sequence[str]
+) -> None:
+    axes.pcolormesh(values, cmap="Blues", vmin=0, vmax=1.2 * values.max(), ec="white")
+    if len(tokens) <= 120:
+        axes.set_xticks(np.arange(len(tokens)) + 0.5, map(visible, tokens))
+    axes.set_yticks(np.arange(len(rows)) + 0.5, rows)
+    axes.set(title=title, ylim=(len(values), 0), frame_on=False)
+    axes.tick_params(length=0, labelsize=10)
+
+
+def save_explanation(e: Explanation, path: Path) -> None:
+    with _figure(min(20, max(7, len(e.tokens) / 4)), 4) as figure:
+        if e.actions is not None:
+            top, bottom = figure.subplots(2, height_ratios=[2, 3])
+            _heat(top, "Each token's action", e.actions.T, e.tokens, ACTIONS)
+            filled = [[0.6 * bool(cell) for cell in row] for row in e.grid]
+            _cells(bottom, "The grid that they build (column 0 on the left)", e.grid, filled)
+        elif e.reading is not None:
+            left, middle, right = figure.subplots(1, 3)
+            shades = e.reading / max(1, e.reading.max())
+            _cells(left, "Reading order", (e.reading + 1).tolist(), shades)
+            _cells(middle, "Input", e.input, shades)
+            whole = np.pad(shades, [(0, max(shades.shape) - n) for n in shades.shape])
+            drawn = [[whole[cell] for cell in row] for row in e.sources]
+            output = np.array(e.prediction.output, object).reshape(len(drawn), -1).tolist()
+            _cells(right, "Output, shaded as the\ncell that it drew on", output, drawn)
+        elif e.attention is not None:
+            rows = [str(n + 1) for n in range(len(e.attention))]
+            _heat(figure.subplots(), "What each output token drew on", e.attention, e.tokens, rows)
+        elif e.loops:
+            final = np.array(as_rows(e.loops[-1]), object)
+            shown = telling_loops(e.loops)
+            wide = len(final) == 1
+            for place, loop in enumerate(shown, 1):
+                axes = figure.add_subplot(*((len(shown), 1) if wide else (2, 4)), place)
+                rows_now = as_rows(e.loops[loop])
+                _cells(
+                    axes, f"Loop {loop + 1}", rows_now, 0.6 * (np.array(rows_now, object) == final)
+                )
+            figure.suptitle("The answer, loop by loop; shaded where it has its final value")
+        else:
+            raise GridseqError("this model's network has no inner steps to draw")
+        write_atomically(path, _render(figure, path.suffix))
+
+
+def save_orders(path: Path, n: int = 6, names: Sequence[str] = ()) -> None:
+    """Each order's path through an n x n matrix."""
+    names = names or list(ORDERS)
+    across = min(5, len(names))
+    down = -(-len(names) // across)
+    with _figure(1.9 * across, 2.1 * down) as figure:
+        for place, name in enumerate(names, 1):
+            axes = figure.add_subplot(down, across, place)
+            i, j = np.divmod(reading_plan(name, n), n)
+            colour = BLUE if is_invariant(name) else ORANGE
+            for k in range(len(i) - 1):
+                jump = max(abs(i[k + 1] - i[k]), abs(j[k + 1] - j[k])) > 1
+                axes.plot(
+                    j[k : k + 2],
+                    i[k : k + 2],
+                    color=colour,
+                    lw=0.5 if jump else 1.8,
+                    alpha=0.4 if jump else 1,
+                )
+            axes.plot(j, i, ".", color=colour)
+            axes.plot(j[0], i[0], "o", color="black")
+            axes.set(title=name, aspect="equal", xlim=(-0.5, n - 0.5), ylim=(n - 0.5, -0.5))
+            axes.set_axis_off()
+        figure.supxlabel(
+            "Reading starts at the black dot. Blue orders are mapping-invariant.", size=9
+        )
+        write_atomically(path, _render(figure, path.suffix))
+
+
+def accuracy_chart(
+    lines: Mapping[str, Sequence[Score]], unit: str, trained: Sequence[int]
+) -> bytes:
+    """SVG of whole-answer accuracy against size, with the trained range shaded."""
+    with _figure(6.8, 2.8) as figure:
+        axes = figure.subplots()
+        if trained:
+            axes.axvspan(
+                min(trained) - 0.4, max(trained) + 0.4, color="#e4ecf5", label="trained sizes"
+            )
+        for label, scores in lines.items():
+            rows = sorted(scores, key=lambda score: score.size)
+            exact = 100 * np.array([s.exact for s in rows])
+            errors = abs(100 * np.array([[s.low for s in rows], [s.high for s in rows]]) - exact)
+            axes.errorbar([s.size for s in rows], exact, errors, fmt="o-", capsize=3, label=label)
+        if max((s.size for scores in lines.values() for s in scores), default=0) > 150:
+            axes.set_xscale("symlog", linthresh=1)
+            axes.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
+        axes.set(xlabel=unit, ylabel="whole answers right, %", ylim=(-4, 104))
+        axes.legend(frameon=False)
+        return _render(figure)
+
+
+def learning_chart(history: Sequence[Mapping[str, Any]]) -> bytes:
+    """SVG of the loss and the validation accuracy, with a line for each leg."""
+    with _figure(6.8, 2.6) as figure:
+        loss, exact = figure.subplots(1, 2)
+        for leg in dict.fromkeys(record["leg"] for record in history):
+            records = [record for record in history if record["leg"] == leg]
+            steps = [record["step"] for record in records]
+            loss.plot(steps, [np.log10(max(r["loss"], 1e-9)) for r in records], ".-", label=leg)
+            exact.plot(steps, [100 * r.get("exact", np.nan) for r in records], ".-")
+        loss.set(xlabel="step", ylabel="training loss, log10")
+        exact.set(xlabel="step", ylabel="validation, whole answers %", ylim=(-4, 104))
+        loss.legend(frameon=False)
+        return _render(figure)

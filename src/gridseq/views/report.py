@@ -1,0 +1,80 @@
+"""Self-contained HTML pages for a model and for a comparison."""
+
+import json
+from base64 import b64encode
+from itertools import zip_longest
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from jinja2 import Environment, PackageLoader
+
+from gridseq.example import Value, is_matrix
+from gridseq.models.config import Config
+from gridseq.models.folder import write_atomically
+from gridseq.scoring import Score, percent
+from gridseq.training.summary import Summary
+from gridseq.views.figures import accuracy_chart, learning_chart
+
+if TYPE_CHECKING:
+    from gridseq.experiments.compare import Comparison
+
+
+def _write(template: str, path: Path, **values: Any) -> None:
+    environment = Environment(loader=PackageLoader("gridseq.views"), autoescape=True)
+    environment.filters |= {"marked": _marked, "percent": percent, "image": _image}
+    page = environment.get_template(template).render(values)
+    write_atomically(path, page.encode(errors="backslashreplace"))
+
+
+def _image(svg: bytes) -> str:
+    return "data:image/svg+xml;base64," + b64encode(svg).decode()
+
+
+def _marked(value: Value, expected: Value = None) -> list[list[tuple[Any, bool]]]:
+    """Rows of (cell, whether it differs from the expected one)."""
+    expected = value if expected is None else expected
+    rows, wanted = (v if is_matrix(v) else [v] for v in (value, expected))
+    return [
+        [(cell, cell != other) for cell, other in zip_longest(row, others) if cell is not None]
+        for row, others in zip_longest(rows, wanted, fillvalue=())
+    ]
+
+
+def write_report(config: Config, summary: Summary, path: Path) -> None:
+    charts = []
+    for stage in summary.stages:
+        seen = [n for s in stage.results if s.seen for n in (s.smallest, s.size)]
+        trained = config.trained_sizes if stage is summary.stages[-1] else seen
+        charts.append(accuracy_chart(_by_case(stage.results), stage.unit, trained))
+    _write(
+        "report.html",
+        path,
+        config=config,
+        summary=summary,
+        stages=list(zip(summary.stages, charts, strict=True)),
+        learning=learning_chart(summary.history),
+        settings=json.dumps({"seed": config.seed, **config.recipe.model_dump()}, indent=2),
+    )
+
+
+def _by_case(scores: list[Score]) -> dict[str, list[Score]]:
+    lines: dict[str, list[Score]] = {}
+    for score in scores:
+        lines.setdefault(score.name.rpartition(":")[0] or "test examples", []).append(score)
+    return lines
+
+
+def write_comparison(comparison: "Comparison", path: Path) -> None:
+    columns = comparison.columns()
+    lines = {
+        variant: [
+            column.model_copy(update={"exact": fmean(x), "low": min(x), "high": max(x)})
+            for column in columns
+            if (x := comparison.exact(variant, column.name))
+        ]
+        for variant in comparison.runs
+    }
+    seen = [n for s in columns if s.seen for n in (s.smallest, s.size)]
+    chart = accuracy_chart(lines, comparison.unit, seen)
+    _write("comparison.html", path, comparison=comparison, chart=chart)
