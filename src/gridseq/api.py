@@ -145,7 +145,7 @@ def train(
     The options are those of `gridseq train`; `settings` is its --set. See `model.summary` after.
     """
     from gridseq.training import run
-    from gridseq.training.request import Request
+    from gridseq.training.request import make_request
     from gridseq.training.team import join_team
     from gridseq.views.progress import Progress
 
@@ -153,26 +153,11 @@ def train(
         raise GridseqError("give --resume or --overwrite, not both")
     if (resume or tensorboard) and out is None:
         raise GridseqError("resume and tensorboard need a folder: give out=")
-    options = {
-        "recipe": recipe and str(recipe),
-        "order": order,
-        "size": "-".join(map(str, size))
-        if isinstance(size, tuple)
-        else None
-        if size is None
-        else str(size),
-        "seed": seed,
-        "steps": steps,
-        "minutes": minutes,
-        "scale": scale,
-        "settings": settings or None,
-        "test": test and str(test),
-        "kind": kind,
-        "format": format,
-        "input_column": input_column,
-        "output_column": output_column,
-    }
-    request = parse(Request, {name: value for name, value in options.items() if value is not None})
+    request = make_request(
+        recipe=recipe, order=order, size=size, seed=seed, steps=steps, minutes=minutes, scale=scale,
+        settings=settings, test=test, kind=kind, format=format, input_column=input_column,
+        output_column=output_column,
+    )  # fmt: skip
     folder = None if out is None else Path(out)
     existing: Literal["refuse", "resume", "overwrite"]
     existing = "resume" if resume else "overwrite" if overwrite else "refuse"

@@ -81,7 +81,7 @@ class Evaluation(Settings):
         errors = ", ".join(f"{name} {percent(error)}" for name, error in self.tasks.items())
         return [
             f"Error by task: {errors}",
-            f"Mean error {percent(self.mean_error)}; failed tasks (error above 5%): {self.failed_tasks}",
+            f"Mean error {percent(self.mean_error)}; failed tasks (above 5%): {self.failed_tasks}",
         ]
 
     def __str__(self) -> str:
@@ -194,7 +194,10 @@ def score_by_size(model: Predictor, examples: Sequence[Example], run: Runner) ->
             rows.append((summarise(name, members, band, seen), members))
     evaluation = _collect(model, rows, "all" if len(rows) > 1 else "")
     if evaluation.overall.groups:
-        evaluation.tasks = {name: 1 - exact for name, exact in evaluation.overall.groups.items()}
+        groups = evaluation.overall.groups
+        evaluation.tasks = {
+            name: 1 - groups[name] for name in sorted(groups, key=lambda n: (len(n), n))
+        }
         evaluation.mean_error = fmean(evaluation.tasks.values())
         evaluation.failed_tasks = sum(e > FAILED_ERROR + 1e-9 for e in evaluation.tasks.values())
     return evaluation

@@ -1,4 +1,4 @@
-"""The command line: it parses, calls the Python API and prints. Heavy imports wait for a command."""
+"""The command line: it parses, calls the Python API and prints. Heavy imports come later."""
 
 import sys
 from pathlib import Path

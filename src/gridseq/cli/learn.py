@@ -65,7 +65,8 @@ def train(
             overwrite=overwrite, device=device, tensorboard=tensorboard,
         )  # fmt: skip
     if _leads():
-        print(f"{model.summary}\n\nSaved in {out}")
+        shown = sys.stdout.isatty() and sys.stderr.isatty()  # then the notes are on screen already
+        print(f"{model.summary.results() if shown else model.summary}\n\nSaved in {out}")
 
 
 def compare(

@@ -38,7 +38,7 @@ def relabel(example: Example, rng: Random, known: Container[str]) -> Example:
     if not names:
         return example
     story, answer = example.input.lower(), example.output
-    renamed = names.get(answer.lower(), answer)
+    renamed = names.get(answer.lower()) or answer
     return replace(
         example,
         input="".join([names.get(part, part) for part in _WORD.split(story)]),

@@ -97,16 +97,19 @@ def _values(source: Source, rows_are_one: bool) -> Iterator[tuple[int, Any]]:
         list(filter(None, row)) if separator == " " else row
         for row in csv.reader(texts, delimiter=separator, skipinitialspace=True)
     ]
-    if (len(table[0]) <= 2 and len(table) != len(table[0])) or len(table[0][0]) >= 16:
-        if all(is_digit_string(cell) and len(cell) >= 4 for row in table for cell in row):
-            for (number, _), row in zip(lines, table, strict=True):  # the authors' digit files
-                yield number, dict(zip(("input", "output"), row, strict=False))
-            return
+    if all(len(row) <= 2 and all(map(_is_whole_matrix, row)) for row in table):
+        for (number, _), row in zip(lines, table, strict=True):  # the authors' digit files
+            yield number, dict(zip(("input", "output"), row, strict=False))
+        return
     rows = [[_cell(cell) for cell in row] for row in table if any(row)]
     if rows_are_one:
         yield lines[0][0], rows
     else:
         yield from zip((number for number, _ in lines), rows, strict=False)
+
+
+def _is_whole_matrix(cell: str) -> bool:
+    return is_digit_string(cell) and len(cell) >= 9
 
 
 def _json_values(source: Source, lines: list[tuple[int, str]]) -> Iterator[tuple[int, Any]]:

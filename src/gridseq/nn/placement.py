@@ -10,6 +10,7 @@ still to come. Stepping back over a token with chances (update, push, skip):
 A token lands with weight (update + push) * q. The tag-cat project uses this recursion too.
 """
 
+import os
 from typing import Any
 
 import torch
@@ -25,6 +26,10 @@ def placement_weights(actions: Tensor, rows: int, cols: int) -> Tensor:
     if actions.device.type == "cpu":
         weights: Tensor = _scan(actions, rows, cols)
         return weights
+    if actions.is_cuda and os.environ.get("GRIDSEQ_TRITON") == "1":  # not yet run on a GPU
+        from gridseq.nn.scan_triton import TritonScan
+
+        return TritonScan.apply(actions, rows, cols)
     return scan_in_torch(actions, rows, cols)
 
 

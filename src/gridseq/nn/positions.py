@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from gridseq.limits import MATRIX_SIDE
+
 
 def sinusoids(end: int, width: int, device: torch.device | None = None, start: int = 0) -> Tensor:
     """(end - start, width)."""
@@ -34,11 +36,10 @@ class Coordinates(nn.Module):
     def forward(
         self, source: Tensor, source_shape: Tensor, target: Tensor, target_shape: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """Cells (B, S, 2) and (B, T, 2), shapes (B, 2) -> queries and keys (B, heads, T or S, C)."""
-        bits = (source.shape[1] - 1).bit_length()  # on a CPU the sides are free to look at
-        if source.is_cpu:
-            bits = (int(source_shape.max()) - 1).bit_length()
-        bits = max(bits, 1)
+        """Cells (B, S or T, 2) and shapes (B, 2) -> queries and keys (B, heads, T or S, C)."""
+        # Looking at the sides would stall a GPU. Spare bits change no attention weight.
+        longest = int(source_shape.max()) if source.is_cpu else min(source.shape[1], MATRIX_SIDE)
+        bits = max(1, (longest - 1).bit_length())
         edges = torch.cat([target, target_shape[:, None] - 1 - target], -1)  # (B, T, 4)
         moves = torch.arange(-self.reach, self.reach + 1, device=target.device)
         views = (edges[..., None] + moves).flatten(2)[:, :, None]  # (B, T, 1, V)

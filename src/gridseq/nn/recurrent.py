@@ -1,4 +1,4 @@
-"""Recurrent layers: a two-way scan, an LSTM that ignores padding, and the relational memory core."""
+"""Recurrent layers: a two-way scan, an LSTM that skips padding, the relational memory core."""
 
 from typing import Any
 

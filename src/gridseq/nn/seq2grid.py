@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import one_hot
+from torch.nn.functional import one_hot, pad
 
 from gridseq.nn.controllers import CONTROLLERS
 from gridseq.nn.grid import write_grid
@@ -19,6 +19,9 @@ class Seq2Grid(nn.Module):
         controller: conv, mlp, gru, bigru, lstm or transformer.
         width, layers: The controller's size.
         span: How many neighbouring tokens the conv controller sees.
+        noise: The spread of Gaussian noise on the action logits in training. It spoils what a
+            network might encode in soft actions, so they become one-hot of themselves.
+        skips: Whether a real token may be a no-op. One that is skipped early is lost for good.
         hard: Use one-hot actions, with straight-through gradients. May be changed at any time.
     """
 
@@ -31,22 +34,29 @@ class Seq2Grid(nn.Module):
         width: int = 64,
         layers: int = 1,
         span: int = 5,
+        noise: float = 0.0,
+        skips: bool = True,
         hard: bool = False,
     ) -> None:
         super().__init__()
         if controller not in CONTROLLERS:
             raise unknown("controller", controller, list(CONTROLLERS))
         self.rows, self.cols, self.hard = rows, cols, hard
+        self.noise, self.skips = noise, skips
         self.controller = CONTROLLERS[controller](dim, width, layers, span)
         self.choose = nn.Linear(width, 3)
         with torch.no_grad():  # start by writing most tokens into the top row
-            self.choose.bias.copy_(torch.tensor([1.5, 0.0, 0.0]))
+            self.choose.bias.copy_(torch.tensor([1.0, 0.0, 0.0]))
 
     def chances(self, tokens: Tensor, mask: Tensor | None = None) -> Tensor:
         """The controller's soft actions (B, T, 3): update, push, no-op. Padding is a no-op."""
         if mask is None:
             mask = tokens.new_ones(tokens.shape[:2], dtype=torch.bool)
         logits = self.choose(self.controller(tokens.masked_fill(~mask.bool()[..., None], 0), mask))
+        if self.training and self.noise:
+            logits = logits + self.noise * torch.randn_like(logits)
+        if not self.skips:
+            logits = pad(logits[..., :SKIP], (0, 1), value=-torch.inf)
         wide = torch.promote_types(logits.dtype, torch.float32)
         return _skip_padding(logits.softmax(-1, dtype=wide), mask)
 

@@ -63,7 +63,8 @@ class Layer(nn.Module):
         if cross and c:
             cache = c.cache("cross", depth)
             parts.append(lambda y: cross.cross(y, c.memory, c.mask, cache, c.codes, c.record))
-        for part, norm in zip([*parts, self.feed], self.norms, strict=True):
+        parts.append(self.feed)
+        for part, norm in zip(parts, self.norms, strict=True):
             x = x + part(norm(x)) if self.pre_norm else norm(x + part(x))
         return x
 

@@ -10,7 +10,16 @@ from gridseq.errors import GridseqError
 from gridseq.recipes.schema import Recipe, Settings, Training, parse
 from gridseq.registry import unknown
 
-__all__ = ["DEFAULTS", "Recipe", "Settings", "Training", "load_recipe", "recipe_files", "revise"]
+__all__ = [
+    "DEFAULTS",
+    "Recipe",
+    "Settings",
+    "Training",
+    "load_recipe",
+    "parse",
+    "recipe_files",
+    "revise",
+]
 
 FOLDER = Path(__file__).parent
 DEFAULTS = {

@@ -47,12 +47,13 @@ class Training(Settings):
     clip: NonNegativeFloat = 1.0
     schedule: Literal["cooldown", "constant", "inverse-sqrt"] = "cooldown"
     warmup: NonNegativeInt = 50
-    cooldown: float = Field(0.5, gt=0, le=1)
-    goal: float | None = Field(None, gt=0, le=1)
+    cooldown: float = Field(default=0.5, gt=0, le=1)
+    goal: float | None = Field(default=None, gt=0, le=1)
+    least_cooldown: PositiveInt = 500
     check_every: PositiveInt = 200
     validation: PositiveInt = 300
     probe_steps: NonNegativeInt = 0
-    probe_goal: float = Field(0.5, ge=0, le=1)
+    probe_goal: float = Field(default=0.5, ge=0, le=1)
     hold_out: bool = True
     augment: Literal["none", "entities"] = "none"
     precision: Literal["auto", "float32", "bfloat16"] = "auto"

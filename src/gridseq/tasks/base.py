@@ -42,7 +42,7 @@ class Task:
         return None
 
     def label(self, value: Value) -> Value:
-        """The exact answer to a user's input, for scoring alone. None where there is no labeller."""
+        """The exact answer to a user's input, for scoring alone. None without a labeller."""
         return None
 
     def is_valid(self, value: Value, answer: Value) -> bool | None:

@@ -23,7 +23,7 @@ def label_graphs(graphs: np.ndarray) -> np.ndarray:
         for i in range(n):
             bits = 0
             for j in range(i + 1, n):
-                bits |= np.int64(graphs[b, i, j] == 0) << j
+                bits |= int(graphs[b, i, j] == 0) << j
             apart[i] = bits
         # Sets are visited in lexicographic order, and only a larger one replaces the best.
         best = best_size = depth = 0

@@ -32,6 +32,7 @@ class LegState(Settings):
     seconds: float = 0.0
     goal_step: int | None = None
     """The step at which validation met the goal, and the cooldown began early."""
+    loss: float = 0.0
     exact: float = 0.0
     cell: float = 0.0
     groups: dict[str, float] = {}

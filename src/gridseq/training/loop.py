@@ -10,10 +10,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from random import Random
+from statistics import fmean
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from gridseq.data.entities import relabel
 from gridseq.devices import has_fast_bfloat16
@@ -22,6 +23,7 @@ from gridseq.example import Example
 from gridseq.models.batching import cut, to_device
 from gridseq.models.folder import save_model, weights_of
 from gridseq.models.predictor import Predictor
+from gridseq.recipes import Training
 from gridseq.scoring import judge, summarise
 from gridseq.training.checkpoint import Checkpoint, LegState, diverged
 from gridseq.training.optimizers import Optimizer, learning_rate
@@ -97,7 +99,7 @@ class Trainer:
         losses: list[Tensor] = []
         began, saved_at = time.monotonic() - state.seconds, state.seconds
         while not state.finished:
-            done = _share_done(leg, state, settings.cooldown)[0]
+            done = _share_done(leg, state, settings)[0]
             progress = leg.progress[0] + done * (leg.progress[1] - leg.progress[0])
             rng = Random(f"{model.config.seed}/{leg.name}/{state.step}/{team.rank}")
             seed_torch(rng.getrandbits(63), team.device)
@@ -113,7 +115,7 @@ class Trainer:
             if team.size == 1 or state.step % 10 == 0:  # all must go by the same clock and signals
                 reports = team.gather((time.monotonic() - began, self.stop_signal))
                 state.seconds, stop = reports[0][0], max(number for _, number in reports)
-            done, left = _share_done(leg, state, settings.cooldown)
+            done, left = _share_done(leg, state, settings)
             state.finished = done >= 1
             if state.step % settings.check_every == 0 or state.finished:
                 self._validate(leg, model, state, float(torch.stack(losses).mean()))
@@ -131,7 +133,8 @@ class Trainer:
                 raise Stopped(stop)
 
     def _validate(self, leg: Leg, model: Predictor, state: LegState, loss: float) -> None:
-        if not all(map(math.isfinite, self.team.gather(loss))):
+        state.loss = loss = fmean(self.team.gather(loss))
+        if not math.isfinite(loss):
             raise diverged()
         run = self.checkpoint.state
         record = {
@@ -191,20 +194,20 @@ def seed_torch(seed: int, device: torch.device) -> None:
         torch.manual_seed(seed)
 
 
-def _share_done(leg: Leg, state: LegState, cooldown: float) -> tuple[float, float]:
+def _share_done(leg: Leg, state: LegState, settings: Training) -> tuple[float, float]:
     """The share of the leg's schedule that is behind, and the seconds that the rest will take."""
     done = state.seconds / leg.seconds if leg.seconds else state.step / leg.steps
     left = state.seconds * (1 - done) / done if done else 0.0
     if state.goal_step is None:
         return done, left
-    length = max(state.goal_step, 500)
+    length = max(state.goal_step, settings.least_cooldown)
     cooled = (state.step - state.goal_step) / length
     left = min(left, state.seconds / state.step * length * (1 - cooled))
-    return max(done, 1 - cooldown * (1 - cooled)), left
+    return max(done, 1 - settings.cooldown * (1 - cooled)), left
 
 
 def accumulate_gradients(
-    model: Predictor, wrapped: nn.Module, examples: Sequence[Example], progress: float
+    model: Predictor, wrapped: Any, examples: Sequence[Example], progress: float
 ) -> Tensor:
     """Backpropagate the examples' mean loss, in pieces that fit the token budget."""
     settings, device = model.config.recipe.training, model.device
@@ -223,9 +226,7 @@ def accumulate_gradients(
         except KeyError as error:
             symbol = excerpt(error.args[0])
             raise GridseqError(f"the symbol {symbol} is too rare to be in the vocabulary") from None
-        shares_now = group is groups[-1] or not isinstance(
-            wrapped, nn.parallel.DistributedDataParallel
-        )
+        shares_now = group is groups[-1] or wrapped is model.network
         with nullcontext() if shares_now else wrapped.no_sync():
             with torch.autocast(device.type, torch.bfloat16) if half else nullcontext():
                 loss = wrapped(batch, progress) * (len(group) / len(examples))

@@ -63,13 +63,22 @@ class Request(Settings):
         return revise(recipe, changes | self.settings)
 
 
+def make_request(**options: Any) -> Request:
+    """From `gridseq.train`'s arguments. Those left out, and those of no bearing, are not kept."""
+    given = {k: v for k, v in options.items() if k in Request.model_fields and v not in (None, {})}
+    if isinstance(given.get("size"), tuple):
+        given["size"] = "-".join(map(str, given["size"]))
+    given |= {name: str(given[name]) for name in ("recipe", "size", "test") if name in given}
+    return parse(Request, given)
+
+
 def continued(saved: dict[str, Any], given: Request) -> Request:
     """The saved request, provided that no option now given contradicts it."""
     request = parse(Request, saved)
     for name in given.model_fields_set:
         if getattr(given, name) != getattr(request, name):
             raise GridseqError(
-                f"this run began with {name} = {getattr(request, name)}, not {getattr(given, name)}."
-                " Resume it as it was, or start again with --overwrite"
+                f"this run began with {name} = {getattr(request, name)}, not "
+                f"{getattr(given, name)}. Resume it as it was, or start again with --overwrite"
             )
     return request

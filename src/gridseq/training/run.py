@@ -16,7 +16,7 @@ from gridseq.example import Example
 from gridseq.models.folder import CONFIG, RESUME, SUMMARY, load_model, save_model, write_atomically
 from gridseq.models.predictor import Predictor
 from gridseq.recipes import Recipe, revise
-from gridseq.scoring import Evaluation, percent, score_by_size, score_sets
+from gridseq.scoring import Evaluation, Runner, percent, score_by_size, score_sets
 from gridseq.testsets import accept_examples, default_sets, task_sets
 from gridseq.training.checkpoint import (
     Checkpoint,
@@ -138,10 +138,6 @@ class Run(Generic[P]):
             cost = settings.probe_steps * (SECONDS_A_PROBE_STEP if seconds else 1)
             if not stream.validation or spent + cost > (seconds or steps) / 2:
                 break
-            if probes:
-                self.note(
-                    f"Probe {attempt} reached {percent(probes[-1][0].cell)} of cells: trying a new start."
-                )
             model = self.build(revise(recipe, changes), attempt)
             leg = Leg(
                 f"{prefix}probe {attempt + 1}",
@@ -152,9 +148,12 @@ class Run(Generic[P]):
                 False,
             )
             probes.append((self.trainer.run(leg, model), model))
-            if probes[-1][0].cell >= settings.probe_goal:
+            if probes[-1][0].exact >= settings.probe_goal:
                 break
-        model = max(probes, key=lambda probe: probe[0].cell)[1] if probes else self.build(recipe, 0)
+        best = min(range(len(probes)), key=lambda n: probes[n][0].loss, default=None)
+        model = self.build(recipe, 0) if best is None else probes[best][1]
+        if best is not None and len(probes) > 1:
+            self.note(f"Of {len(probes)} starts, number {best + 1} fitted best and goes on.")
         steps -= sum(state.step for state, _ in probes)
         seconds = seconds and max(1.0, seconds - sum(state.seconds for state, _ in probes))
         leg = Leg(f"{prefix}training", stream, steps, seconds, (PROBED * bool(probes), 1))
@@ -183,15 +182,20 @@ class Run(Generic[P]):
         seconds = settings.minutes and 60 * settings.minutes * SECOND_STAGE
         return self.trainer.run(Leg("stage 2", stream, max(1, steps), seconds, (1, 1)), model)
 
+    def _runner(self, model: P) -> Runner:
+        """A model that has got next to nothing right is not left to think for long."""
+        hopeless = all(leg.exact < 0.05 for leg in self.trainer.checkpoint.state.legs.values())
+        return partial(self.trainer.team.run, model, quick=hopeless)
+
     def _score(self, model: P, examples: Sequence[Example], title: str) -> Evaluation:
-        evaluation = score_by_size(model, examples, partial(self.trainer.team.run, model))
+        evaluation = score_by_size(model, examples, self._runner(model))
         return evaluation.model_copy(update={"title": title})
 
     def _score_saved(self, model: P) -> list[Evaluation]:
         plan, stream = self.plan, self.plan.second or self.plan.first
         if plan.config.task:
             sets = task_sets(model, default_sets(model), None, self.request.seed)
-            return [score_sets(model, sets, partial(self.trainer.team.run, model))] if sets else []
+            return [score_sets(model, sets, self._runner(model))] if sets else []
         stage = "Stage 2 (the saved model): " if plan.second else "The saved model: "
         if plan.test:
             return [self._score(model, plan.test, stage + "test examples")]
@@ -219,6 +223,8 @@ class Run(Generic[P]):
             notes=plan.notes,
             stages=stages,
             advice=advise(stages, validation, None if plan.config.task else len(plan.sample)),
+            request=self.request,
+            fingerprint=plan.fingerprint,
             history=state.history,
             steps=state.steps,
             seconds=state.seconds,

@@ -37,7 +37,7 @@ class TaskStream:
         )
         # Where few inputs exist, training must keep most of them.
         kept = validation if len(found) == 2 * validation else len(found) // 10
-        self.validation = found[-kept:] if kept else []
+        self.validation: Sequence[Example] = found[-kept:] if kept else []
         self._held = {key_of(example.input) for example in self.validation}
         self._made: dict[int, Example] = {}
 

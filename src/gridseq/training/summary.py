@@ -4,6 +4,7 @@ from typing import Any
 
 from gridseq.recipes import Settings
 from gridseq.scoring import Evaluation, percent
+from gridseq.training.request import Request
 
 FEW_EXAMPLES = 200
 LEARNED = 0.9
@@ -19,6 +20,9 @@ class Summary(Settings):
     seconds: float
     parameters: int
     device: str
+    request: Request
+    fingerprint: str
+    """Of the data and the recipe."""
     history: list[dict[str, Any]]
     """Loss and validation accuracy at each check, as in metrics.jsonl."""
 
@@ -28,9 +32,11 @@ class Summary(Settings):
             f"{self.seconds:.0f} s on {self.device}."
         )
 
+    def results(self) -> str:
+        return "\n\n".join([self.headline(), *map(str, self.stages), *self.advice])
+
     def __str__(self) -> str:
-        parts = ["\n".join([*self.notes, self.headline()]), *map(str, self.stages), *self.advice]
-        return "\n\n".join(parts)
+        return "\n".join([*self.notes, self.results()])
 
     __repr__ = __str__
 
@@ -43,6 +49,9 @@ def advise(stages: list[Evaluation], validation: float | None, examples: int | N
             f"Too few examples: {examples} cannot show reliably whether the rule was learned. "
             "Most rules need a thousand or more, of several sizes."
         )
+    seen = [row for stage in stages[-1:] for row in stage.results if row.seen]
+    if validation is not None and seen:  # the full scores outrank the quick checks
+        validation = sum(row.exact * row.count for row in seen) / sum(row.count for row in seen)
     if validation is not None and validation < LEARNED:
         more = "" if examples is None else "add examples, check that each input has one output, "
         advice.append(
@@ -53,6 +62,6 @@ def advise(stages: list[Evaluation], validation: float | None, examples: int | N
     elif weak := [r.name for s in stages for r in s.results if not r.seen and r.high < LEARNED]:
         advice.append(
             f"The rule holds at trained sizes, but not at these unseen ones: {', '.join(weak)}. "
-            "Do not trust the model there; train on a wider range of sizes, or try another --recipe."
+            "Do not trust the model there. Train on more sizes, or try another --recipe."
         )
     return advice

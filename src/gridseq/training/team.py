@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 import torch
 from torch import distributed, nn
+from torch.distributed import PrefixStore, rendezvous  # type: ignore[attr-defined]
 
 from gridseq.devices import pick_device
 from gridseq.errors import GridseqError
@@ -79,9 +80,9 @@ def join_team(device_name: str) -> Iterator[Team]:
         device = torch.device("cpu")  # gloo cannot reach MPS
     ours = not distributed.is_initialized()
     if ours:
-        store, rank, size = next(distributed.rendezvous("env://"))
+        store, rank, size = next(rendezvous("env://"))
         # torchrun keeps its store across restarts, with the addresses of dead workers in it.
-        store = distributed.PrefixStore(os.environ.get("TORCHELASTIC_RESTART_COUNT", "0"), store)
+        store = PrefixStore(os.environ.get("TORCHELASTIC_RESTART_COUNT", "0"), store)
         backend = "nccl" if device.type == "cuda" else "gloo"
         distributed.init_process_group(backend, store=store, rank=rank, world_size=size)
     try:

@@ -1,7 +1,6 @@
 """One reader a format. `train`, `eval` and `predict` all read through `read_examples`."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any

@@ -38,14 +38,19 @@ def _rows(source: Source) -> Iterator[Row]:
     started = False
     for row in reader:
         cells = [cell.strip() for cell in row]
-        if cells and cells[0].startswith("#"):
-            # Among the data, a row with "#" in its first cell and something in another is data.
-            if not any(cells[1:]) or (not started and is_comment(cells[0])):
-                continue
-        if not started and cells and cells[0].lower().startswith("sep="):
+        first, alone = "".join(cells[:1]), not any(cells[1:])
+        # A comment leaves the other cells empty. With something in them, the row may be data.
+        if first.startswith("#") and alone and "#" not in source.options.symbols:
+            continue
+        if not started and (first.lower().startswith("sep=") or _is_remark(first, source)):
             continue
         started = started or any(cells)
         yield reader.line_num, cells
+
+
+def _is_remark(cell: str, source: Source) -> bool:
+    """Above the table, "#", a space and a word begin a comment, whatever commas follow."""
+    return is_comment(cell) and cell[2:4].isalpha() and "#" not in source.options.symbols
 
 
 def _is_table(source: Source) -> bool:

@@ -23,7 +23,7 @@ class ShapeRule(Settings):
             if len(lengths) > 1:
                 raise GridseqError(
                     f"the training pairs do not show what shape a {shape[0]} x {shape[1]} input "
-                    "gives, as they fit both kept and swapped sides. Train with some non-square pairs"
+                    "gives: kept and swapped sides both fit. Train with some non-square pairs"
                 )
             found.append(lengths.pop())
         if min(found) < 1:

@@ -1,6 +1,5 @@
 """Networks that lay text out with the Seq2Grid layer: s2g-scan, s2g-cnn and s2g-acnn."""
 
-from typing import Any
 
 import torch
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
@@ -12,10 +11,11 @@ from gridseq.models.codecs import END, FILL, PAD, Batch, Codec
 from gridseq.models.codecs.text import TextCodec
 from gridseq.models.networks.base import Network, choose
 from gridseq.nn.convolutions import Bottleneck
+from gridseq.nn.gated_scan import GatedScan
 from gridseq.nn.grid import write_grid
 from gridseq.nn.placement import PUSH, SKIP, UPDATE, landing_cells
-from gridseq.nn.recurrent import TwoWay, reverse
-from gridseq.nn.seq2grid import Seq2Grid, entropy, harden
+from gridseq.nn.recurrent import reverse
+from gridseq.nn.seq2grid import Seq2Grid, entropy
 from gridseq.recipes import Settings
 
 
@@ -28,10 +28,12 @@ class GridOptions(Settings):
     controller_layers: PositiveInt = 1
     controller_rate: PositiveFloat = 1.0
     span: PositiveInt = 5
+    noise: NonNegativeFloat = 0.0
+    skips: bool = True
     entropy: NonNegativeFloat = 0.0
-    """The weight of the penalty on soft actions, ramped in between progress 0.1 and 0.4."""
-    harden_at: float | None = Field(None, ge=0, le=1)
-    """The progress from which actions are one-hot, as they then are in prediction."""
+    """The weight of the penalty on soft actions, ramped in between progress 0.05 and 0.2."""
+    freeze_at: float | None = Field(None, ge=0, le=1)
+    """The progress at which the controller stops learning, and its likeliest actions are used."""
     split_at: str | None = None
     """Give the actions instead of learning them: each of these symbols starts a new row."""
 
@@ -43,30 +45,40 @@ class GridNetwork(Network):
         super().__init__(options, codec)
         self.grid_options = o = options
         self.embed = nn.Embedding(codec.inputs.size, o.dim, padding_idx=PAD)
-        self.layer = Seq2Grid(
-            o.dim, o.rows, o.cols, o.controller, o.controller_width, o.controller_layers, o.span
-        )
+        controller = o.controller, o.controller_width, o.controller_layers, o.span
+        self.layer = Seq2Grid(o.dim, o.rows, o.cols, *controller, o.noise, o.skips)
+        # A controller that will be frozen needs embeddings that the decoder does not move.
+        self.cues = None if o.freeze_at is None else nn.Embedding(codec.inputs.size, o.dim)
         self.breaks = [codec.inputs.ids.get(symbol, END) for symbol in o.split_at or ""]
 
     def rates(self) -> dict[str, float]:
         return {"layer": self.grid_options.controller_rate, "head": 1.0}
 
-    def act(self, source: Tensor, progress: float = 1.0) -> tuple[Tensor, Tensor, Tensor]:
-        """source (B, T) -> tokens (B, T, dim), actions (B, T, 3) and the entropy penalty."""
+    def act(self, source: Tensor, progress: float = 1.0) -> tuple[Tensor, Tensor, Tensor | float]:
+        """source (B, T) -> tokens (B, T, dim), actions (B, T, 3) or (B, T), and a penalty."""
         o, tokens, real = self.grid_options, self.embed(source), source != PAD
         if self.breaks:
             skipped = torch.isin(source, source.new_tensor([*self.breaks, END, PAD]))
             written = torch.where(pad(skipped[:, :-1], (1, 0)), PUSH, UPDATE)
-            given = one_hot(torch.where(skipped, SKIP, written), 3).float()
-            return tokens, given, given.new_zeros(())
-        actions = self.layer.chances(tokens, real)
-        weight = o.entropy * min(1.0, max(0.0, (progress - 0.1) / 0.3))
-        penalty = weight * (entropy(actions) / real.sum(1)).mean()
-        hard = o.harden_at is not None and progress >= o.harden_at
-        return tokens, harden(actions) if hard else actions, penalty
+            return tokens, torch.where(skipped, SKIP, written), 0.0
+        if o.freeze_at is not None and progress >= o.freeze_at:
+            with torch.no_grad():
+                return tokens, self._chances(source, frozen=True).argmax(-1), 0.0
+        actions = self._chances(source)
+        weight = o.entropy * min(1.0, max(0.0, (progress - 0.05) / 0.15))
+        return tokens, actions, weight * (entropy(actions) / real.sum(1)).mean()
+
+    def _chances(self, source: Tensor, frozen: bool = False) -> Tensor:
+        self.layer.noise = 0.0 if frozen else self.grid_options.noise
+        actions = self.layer.chances((self.cues or self.embed)(source), source != PAD)
+        if self.grid_options.skips:
+            return actions
+        # END may start a row, but must not shift the last one out of line: it skips instead.
+        return torch.where((source == END)[..., None], actions.flip(-1), actions)
 
     def trace(self, batch: Batch) -> dict[str, Tensor]:
-        actions = self.act(batch["source"])[1]
+        source = batch["source"]
+        actions = one_hot(self.act(source)[1], 3).float() if self.breaks else self._chances(source)
         numbers = torch.arange(1, actions.shape[1] + 1, device=actions.device)[None, :, None]
         cols = int(self.widths(actions.argmax(-1))[0])
         grid = write_grid(actions.argmax(-1), numbers, self.layer.rows, cols)
@@ -75,6 +87,10 @@ class GridNetwork(Network):
     def widths(self, choices: Tensor) -> Tensor:
         """The columns (B,) that these actions (B, T) get."""
         return torch.full_like(choices[:, 0], self.layer.cols)
+
+
+def _likeliest(actions: Tensor) -> Tensor:
+    return actions.argmax(-1) if actions.is_floating_point() else actions
 
 
 def _columns_loss(logits: Tensor, laid: Tensor, codec: TextCodec) -> Tensor:
@@ -102,15 +118,15 @@ def _answer_symbols(target: Tensor, backwards: bool) -> Tensor:
 
 
 class ScanOptions(GridOptions):
-    mix: PositiveInt = 64
     width: PositiveInt = 64
-    layers: PositiveInt = 2
+    memory: PositiveInt = 32
+    layers: PositiveInt = 4
     backwards: bool = True
     """Column 0 holds the answer's last token, as it holds the last token of each row."""
 
 
 class ScanNetwork(GridNetwork):
-    """LSTMs run over the grid's columns, both ways, and each column gives one output token."""
+    """Gated scans run down and up the grid's columns in turn. Each column gives one token."""
 
     Options = ScanOptions
     codecs = ("text",)
@@ -119,11 +135,11 @@ class ScanNetwork(GridNetwork):
     def __init__(self, options: ScanOptions, codec: TextCodec) -> None:
         super().__init__(options, codec)
         self.options, self.codec, o = options, codec, options
-        self.mix = nn.Linear(o.rows * o.dim, o.mix)
+        self.join = nn.Linear(o.rows * o.dim, o.width)
         self.scans = nn.ModuleList(
-            TwoWay(nn.LSTM, o.mix + 2 * o.width * bool(depth), o.width) for depth in range(o.layers)
+            GatedScan(o.width, o.memory, down=left % 2 == 0) for left in range(o.layers, 0, -1)
         )
-        self.head = nn.Linear(2 * o.width, codec.outputs.size)
+        self.head = nn.Sequential(nn.LayerNorm(o.width), nn.Linear(o.width, codec.outputs.size))
 
     def widths(self, choices: Tensor) -> Tensor:
         row, col = landing_cells(choices)
@@ -131,31 +147,29 @@ class ScanNetwork(GridNetwork):
 
     def _logits(self, actions: Tensor, tokens: Tensor, cols: int, widths: Tensor | None) -> Tensor:
         grid = write_grid(actions, tokens, self.layer.rows, cols)
-        columns = self.mix(grid.transpose(1, 2).flatten(2)).relu()
-        x = None
+        x = self.join(grid.transpose(1, 2).flatten(2))
+        real = None if widths is None else torch.arange(cols, device=x.device) < widths[:, None]
         for scan in self.scans:
-            x = scan(columns if x is None else torch.cat([x, columns], -1), widths)
-        logits: Tensor = self.head(x)
-        return logits
+            x = scan(x, real)
+        return self.head(x)
 
     def loss(self, batch: Batch, progress: float) -> Tensor:
         tokens, actions, penalty = self.act(batch["source"], progress)
         # One width for the batch, a little at random, so that it says nothing about an answer.
-        needed = int(self.widths(actions.argmax(-1)).max()) - self.MARGIN
+        needed = int(self.widths(_likeliest(actions)).max()) - self.MARGIN
         cols = max(needed, batch["target"].shape[1] - 1) + 1 + int(torch.randint(self.MARGIN, ()))
         laid = _answer_symbols(batch["target"], self.options.backwards)
         return _columns_loss(self._logits(actions, tokens, cols, None), laid, self.codec) + penalty
 
     def answer(self, batch: Batch, quick: bool = False) -> tuple[Tensor, Tensor]:
         tokens, actions, _ = self.act(batch["source"])
-        choices = actions.argmax(-1)
+        choices = _likeliest(actions)
         widths, limits = self.widths(choices), self.codec.answer_limits(batch["source"])
         while True:
             logits = self._logits(choices, tokens, int(widths.max()), widths)
             ids, scores, ended = _read_columns(logits, widths, self.options.backwards)
-            cramped = (ids != PAD).cumprod(1).sum(1) >= widths  # no blank to spare
-            grow = (cramped | ~ended) & (widths < limits)
-            if quick or not grow.any():
+            grow = ~ended & (widths < limits)
+            if not grow.any():
                 return ids, scores
             widths = widths * (1 + grow)
 
@@ -184,9 +198,11 @@ class ConvNetwork(GridNetwork):
         self.blocks = nn.Sequential(*(Bottleneck(n, o.width, o.attention) for n in channels))
         self.head = nn.Linear(4 * o.width, codec.outputs.size)
 
-    def _logits(self, source: Tensor, progress: float = 1.0) -> tuple[Any, Tensor]:
+    def _logits(self, source: Tensor, progress: float = 1.0) -> tuple[Tensor, Tensor | float]:
         tokens, actions, penalty = self.act(source, progress)
-        return self.head(self.blocks(self.layer(tokens, actions=actions))[:, 0]), penalty
+        return self.head(
+            self.blocks(write_grid(actions, tokens, self.layer.rows, self.layer.cols))[:, 0]
+        ), penalty
 
     def loss(self, batch: Batch, progress: float) -> Tensor:
         logits, penalty = self._logits(batch["source"], progress)

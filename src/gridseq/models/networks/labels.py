@@ -11,6 +11,7 @@ from gridseq.models.networks.base import Network, answer_loss, choose, only_symb
 from gridseq.models.networks.grids import GridNetwork, GridOptions
 from gridseq.models.networks.recurrent import RecurrentOptions
 from gridseq.nn.convolutions import TextCNN
+from gridseq.nn.grid import write_grid
 from gridseq.nn.positions import sinusoids
 from gridseq.nn.sentences import SentenceLoop
 from gridseq.nn.transformer import Stack, UniversalStack, key_mask
@@ -95,7 +96,7 @@ class TransformerLabeller(Labeller):
 
     def features(self, source: Tensor, progress: float = 1.0) -> tuple[Tensor, Tensor | float]:
         x, real = self.embed(source), source != PAD
-        x, cost = self.stack(x + sinusoids(*x.shape[1:], x.device), key_mask(real))
+        x, cost = self.stack(x + sinusoids(x.shape[1], x.shape[2], x.device), key_mask(real))
         penalty = 0.0 if cost is None else self.ponder * ((cost * real).sum(1) / real.sum(1)).mean()
         return x[:, :1], penalty
 
@@ -133,9 +134,10 @@ class GridLabeller(GridNetwork, Labeller):
         self.filters = TextCNN(options.dim, options.filters, [(2, 2), (3, 3), (4, 4)])
         self.add_head(options, codec, 3 * options.filters)
 
-    def features(self, source: Tensor, progress: float = 1.0) -> tuple[Tensor, Tensor]:
+    def features(self, source: Tensor, progress: float = 1.0) -> tuple[Tensor, Tensor | float]:
         tokens, actions, penalty = self.act(source, progress)
-        return self.filters(self.layer(tokens, actions=actions))[:, None], penalty
+        grid = write_grid(actions, tokens, self.layer.rows, self.layer.cols)
+        return self.filters(grid)[:, None], penalty
 
 
 class SentenceOptions(LabelOptions):

@@ -18,6 +18,8 @@ from gridseq.nn import looped
 from gridseq.recipes import Settings
 
 CARRIED_TOKENS = 65_536  # the most cells, padding included, that ride along to the next step
+# In a round of loops, guesses pile up, and then all are withdrawn for the loops that are left.
+ROUND, GUESSES, GUESS_LOOPS = 56, 3, 16
 
 
 class LoopedOptions(Settings):
@@ -32,6 +34,8 @@ class LoopedOptions(Settings):
     most_loops: PositiveInt = 256
     sure: float = Field(0.95, gt=0, le=1)
     """An answer has settled when every label has this probability, and none is changing."""
+    guesses: bool = False
+    """While unsettled, try the network's own guesses as clues, then take them away again."""
 
 
 class LoopedNetwork(Network):
@@ -48,6 +52,8 @@ class LoopedNetwork(Network):
         self.kept: Batch = {}
         symbols, labels = codec.inputs.size, len(codec.outputs.symbols)
         relations: nn.Module
+        if o.guesses and o.tokens != "candidates":
+            raise GridseqError("guesses need candidate tokens")
         if o.tokens == "candidates":
             if codec.per_row or not o.box:
                 raise GridseqError("candidate tokens need a label for each cell, and a box size")
@@ -133,24 +139,44 @@ class LoopedNetwork(Network):
         )
         state, live = torch.zeros_like(given), torch.arange(len(source), device=source.device)
         calm = torch.zeros_like(live)
-        for _ in range(most):
-            state = self.block(state, given, layout)
+        clues, hinted, dice = layout, given, torch.Generator().manual_seed(0)
+        for loop in range(most):
+            guessing = (
+                self.options.guesses and loop >= ROUND and loop % ROUND < GUESSES * GUESS_LOOPS
+            )
+            if guessing and loop % ROUND % GUESS_LOOPS == 0:
+                clues = clues if loop % ROUND else layout
+                clues = self._guess(clues, self._logits(state, layout), dice)
+                hinted = self._prepare(clues)[0]
+            state = self.block(state, hinted if guessing else given, layout)
             now, sureness = (x * real[live] for x in choose(self._logits(state, layout)))
-            sure = sureness.flatten(1).amin(1).exp() >= self.options.sure
-            frozen = (sureness - scores[live]).abs().flatten(1).amax(1) < 1e-3
-            calm = (calm + 1) * ((now == ids[live]).flatten(1).all(1) & (sure | frozen))
+            settled = sureness.flatten(1).amin(1).exp() >= self.options.sure
+            if not self.options.guesses:  # then nothing will move a state that has stopped
+                settled |= (sureness - scores[live]).abs().flatten(1).amax(1) < 1e-3
+            calm = (calm + 1) * (settled & (now == ids[live]).flatten(1).all(1)) * (not guessing)
             ids[live], scores[live] = now, sureness
             yield ids + FIRST_SYMBOL, scores
             going = calm < self.options.loops
             if not going.any():
                 return
             if not going.all():
-                state, given, layout, live, calm = (
-                    x[going] for x in (state, given, layout, live, calm)
-                )
+                state, given, hinted = state[going], given[going], hinted[going]
+                layout, clues, live, calm = layout[going], clues[going], live[going], calm[going]
+
+    def _guess(self, source: Tensor, logits: Tensor, dice: torch.Generator) -> Tensor:
+        """The source with one doubtful cell filled by a draw from the network's own belief.
+
+        All examples share the dice, so that an answer does not depend on its batch.
+        """
+        chances = logits.flatten(1, 2).softmax(-1)  # (B, cells, labels)
+        roll = torch.rand(chances.shape[1], 1 + chances.shape[2], generator=dice).to(chances.device)
+        cell = ((chances.amax(-1) < 0.9) + roll[:, 0]).argmax(1, keepdim=True)
+        label = (chances / -roll[:, 1:].log()).argmax(-1).gather(1, cell)
+        clue = (self.roles == 2).long().argmax(0)[label]
+        return source.flatten(1).scatter(1, cell, clue).view_as(source)
 
     def answer(self, batch: Batch, quick: bool = False) -> tuple[Tensor, Tensor]:
-        most = min(self.options.most_loops, 64) if quick else self.options.most_loops
+        most = min(self.options.most_loops, 2 * ROUND) if quick else self.options.most_loops
         ids, scores = deque(self._settle(batch["source"], most), maxlen=1)[0]
         return ids, scores.flatten(1).sum(1)
 

@@ -84,7 +84,7 @@ class Transformer(Network):
             return x + sinusoids(end, x.shape[2], x.device, start)
         return x
 
-    def _encode(self, batch: Batch) -> tuple[Context, Tensor | None]:
+    def encode(self, batch: Batch) -> tuple[Context, Tensor | None]:
         source = batch["source"]
         real = source != PAD
         mask = None if source.is_cpu and bool(real.all()) else key_mask(real)
@@ -119,7 +119,7 @@ class Transformer(Network):
 
     def loss(self, batch: Batch, progress: float) -> Tensor:
         target = batch["target"]
-        context, encoder_cost = self._encode(batch)
+        context, encoder_cost = self.encode(batch)
         logits, cost = self.forced_logits(batch, context, target)
         loss = answer_loss(logits, target)
         if cost is not None and encoder_cost is not None:
@@ -131,7 +131,7 @@ class Transformer(Network):
         return loss.mean()
 
     def answer(self, batch: Batch, quick: bool = False) -> tuple[Tensor, Tensor]:
-        context, _ = self._encode(batch)
+        context, _ = self.encode(batch)
         if isinstance(self.codec, TextCodec):
             return self._write(batch, context, self.codec.answer_limits(batch["source"]), END)
         if self.codec.rule:
@@ -165,7 +165,7 @@ class Transformer(Network):
         ids = self.answer(batch)[0]
         if hasattr(self, "shape"):
             batch, ids = self._with_shapes(batch, ids[:, :2]), ids[:, 2:]
-        context, _ = self._encode(batch)
+        context, _ = self.encode(batch)
         context.record = []
         self.forced_logits(batch, context, ids)
         return {"attention": torch.stack(context.record).sum(0)[0]}

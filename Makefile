@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test bench
+
+.venv/runtime: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -c constraints.txt -e .
+	touch $@
+
+.venv/dev: .venv/runtime
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
+	touch $@
+
+demo: .venv/runtime
+	$(BIN)/gridseq train addition --out runs/demo-addition --overwrite
+	$(BIN)/gridseq predict runs/demo-addition 99999999999999999999+1 31415926535897932384+27182818284590452353
+	$(BIN)/gridseq explain runs/demo-addition 9876+345
+	$(BIN)/gridseq train transpose --out runs/demo-transpose --overwrite
+	$(BIN)/gridseq predict runs/demo-transpose '[[1,2,3],[4,5,6]]'
+
+test: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n 2
+
+bench: .venv/dev
+	$(BIN)/python -m benchmarks

@@ -1,0 +1,87 @@
+"""Whole commands on small and very large inputs: their time and their peak memory (Linux)."""
+
+import contextlib
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import gridseq
+from benchmarks.timing import race, store
+
+GRIDSEQ = [sys.executable, "-m", "gridseq"]
+CAP = ["prlimit", f"--as={4 << 30}"]
+# A child's peak memory starts from its parent's, so a small process stands in between.
+MEASURE = """
+import resource, subprocess, sys
+status = subprocess.run(sys.argv[1:]).returncode
+print(status, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+"""
+
+
+def run(what, *arguments, status=0, prints=None):
+    start = time.perf_counter()
+    command = [sys.executable, "-c", MEASURE, *CAP, *GRIDSEQ, *arguments]
+    result = subprocess.run(command, capture_output=True, text=True)
+    seconds = time.perf_counter() - start
+    returned, kilobytes = map(int, result.stderr.splitlines()[-1].split())
+    assert returned == status, result.stderr
+    assert prints is None or result.stdout.strip() == prints, what
+    return {"command": what, "seconds": seconds, "peak MB": kilobytes // 1024}
+
+
+def write(name, task, size, count, field=None):
+    with open(name, "w") as file:
+        for record in gridseq.generate(task, size, count):
+            file.write((record[field] if field else json.dumps(record)) + "\n")
+    return record["output"]
+
+
+def large_inputs():
+    for count in (100_000, 1_000_000):
+        write("sums.txt", "addition", 3, count, "input")
+        yield run(f"predict {count:,} short lines", "predict", "add", "--data", "sums.txt")
+    for digits in (10_000, 100_000):
+        answer = write("long.jsonl", "addition", digits, 1)
+        yield run(
+            f"add two {digits:,}-digit numbers",
+            "predict",
+            "add",
+            "--data",
+            "long.jsonl",
+            prints=answer,
+        )
+    answer = json.dumps(write("m.jsonl", "transpose", 200, 1), separators=(",", ":"))
+    yield run("transpose 200 x 200", "predict", "transpose", "--data", "m.jsonl", prints=answer)
+    write("million.jsonl", "addition", 6, 1_000_000)
+    yield run(
+        "train one step on a million rows, score and save", "train", "million.jsonl", "--steps", "1"
+    )
+    Path("wide.jsonl").write_text(json.dumps({"input": [[0] * 513] * 513}))
+    yield run(
+        "refuse a matrix of side 513", "predict", "transpose", "--data", "wide.jsonl", status=2
+    )
+
+
+def start_up():
+    commands = {
+        "gridseq --help": [*GRIDSEQ, "--help"],
+        'python -c "import torch"': [sys.executable, "-c", "import torch"],
+        "gridseq predict, one sum": [*GRIDSEQ, "predict", "add", "12+34"],
+        "gridseq predict, one matrix": [*GRIDSEQ, "predict", "transpose", "[[1,2],[3,4]]"],
+    }
+    contenders = {
+        name: lambda command=command: subprocess.run(command, check=True, capture_output=True)
+        for name, command in commands.items()
+    }
+    return [{"command": name, "seconds": s} for name, s in race(contenders, rounds=5).items()]
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        gridseq.train("addition", "add", quiet=True)
+        gridseq.train("transpose", "transpose", quiet=True)
+        store("start_up", start_up())
+        store("large_inputs", list(large_inputs()))

@@ -1,0 +1,89 @@
+"""Fill the tables of docs/results.md from the stored results: python -m benchmarks.tables"""
+
+import json
+import re
+import tomllib
+from pathlib import Path
+
+HERE = Path(__file__).parent
+PAGE = HERE.parent / "docs/results.md"
+EXPERIMENTS = tomllib.loads((HERE / "accuracy.toml").read_text())
+
+
+def markdown(rows):
+    lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
+    return "".join("| " + " | ".join(map(str, line)) + " |\n" for line in lines)
+
+
+def percent(share):
+    return f"{100 * share:.2f}".rstrip("0").rstrip(".")
+
+
+def runs_of(name):
+    paths = sorted((HERE / "results/accuracy").glob(f"{name}.*.json"))
+    return {path.suffixes[0][1:]: json.loads(path.read_text()) for path in paths}
+
+
+def accuracy(*names):
+    """A row for each run. Where the test sets differ in size, the header gives each count."""
+    runs = [(name, seed, run) for name in names for seed, run in runs_of(name).items()]
+    counts = {label: s["count"] for _, _, run in runs for label, s in run["scores"].items()}
+    rows = [["`gridseq train`", "seed", "seconds", *(f"{k} (n={n:,})" for k, n in counts.items())]]
+    for name, seed, run in runs:
+        cells = [percent(run["scores"][k]["exact"]) if k in run["scores"] else "" for k in counts]
+        source = EXPERIMENTS[name]["train"].replace("RUN/train", name).replace("DATA/", "")
+        rows.append([f"`{source}`", seed, run["seconds"], *cells])
+    return markdown(rows)
+
+
+def by_set(name):
+    """A row for each test set, for an experiment that has many."""
+    runs = runs_of(name)
+    rows = [
+        [
+            "test set",
+            "examples",
+            *(f"seed {seed} ({run['seconds']} s)" for seed, run in runs.items()),
+        ]
+    ]
+    for label, score in next(iter(runs.values()))["scores"].items():
+        scores = [run["scores"][label] for run in runs.values()]
+        cells = [
+            percent(s["exact"])
+            + (f" ({percent(s['marks']['maximum'])})" if "maximum" in s["marks"] else "")
+            for s in scores
+        ]
+        rows.append([label, f"{score['count']:,}", *cells])
+    return markdown(rows)
+
+
+def groups(name):
+    scores = [
+        (seed, k, s["groups"])
+        for seed, run in runs_of(name).items()
+        for k, s in run["scores"].items()
+    ]
+    names = sorted(scores[0][2], key=lambda group: (len(group), group))
+    rows = [[seed, label, *(percent(found[n]) for n in names)] for seed, label, found in scores]
+    return markdown([["seed", "test set", *names], *rows])
+
+
+def speed(name):
+    stored = json.loads((HERE / f"results/{name}.json").read_text())
+    rows = [
+        [f"{v:,g}" if isinstance(v, float) else v for v in row.values()] for row in stored["rows"]
+    ]
+    return markdown([list(stored["rows"][0]), *rows])
+
+
+def filled(page):
+    def fill(match):
+        kind, *names = match[1].split()
+        table = {"accuracy": accuracy, "by-set": by_set, "groups": groups, "speed": speed}[kind]
+        return f"<!-- table: {match[1]} -->\n{table(*names)}"
+
+    return re.sub(r"<!-- table: (.*) -->\n(?:\|.*\n)*", fill, page)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(filled(PAGE.read_text(encoding="utf-8")), encoding="utf-8")

@@ -1,0 +1,46 @@
+import os
+
+os.environ["OMP_NUM_THREADS"] = "1"  # tests run side by side, and so do their subprocesses
+
+import pytest
+from helpers import QUICK, sums
+from hypothesis import settings
+
+import gridseq
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def adder(tmp_path_factory):
+    """A model that has really learned addition, with the default recipe."""
+    folder = tmp_path_factory.mktemp("adder")
+    return gridseq.train("addition", folder, steps=700, seed=1, quiet=True)
+
+
+@pytest.fixture(scope="session")
+def transposer(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("transposer")
+    return gridseq.train("transpose", folder, size="1-6", steps=250, quiet=True)
+
+
+@pytest.fixture
+def rough_model(tmp_path):
+    """A barely trained text model in a folder of its own."""
+    return gridseq.train(sums(40), tmp_path / "rough", steps=2, **QUICK)
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs the command line in this process, and returns (status, stdout, stderr)."""
+    from gridseq.cli import main
+
+    def run(*arguments):
+        monkeypatch.setattr("sys.argv", ["gridseq", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code or 0, *capsys.readouterr()
+
+    return run

@@ -1,0 +1,28 @@
+"""The layering of imports, and the examples."""
+
+import ast
+import runpy
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+LAYERS = """errors limits registry example values orders tasks data nn devices recipes listing
+models explanation scoring testsets training views api experiments cli __main__""".split()  # noqa: SIM905
+
+
+def test_imports_point_one_way():
+    for path in (ROOT / "src/gridseq").rglob("*.py"):
+        layer = path.relative_to(ROOT / "src/gridseq").parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            module = isinstance(node, ast.ImportFrom) and node.module
+            if layer != "__init__" and module and module.startswith("gridseq."):
+                assert LAYERS.index(module.split(".")[1]) <= LAYERS.index(layer), (path, module)
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "examples").glob("*.py")))
+def test_examples_run_and_learn(name, tmp_path, monkeypatch):
+    if "hugging_face" in name:
+        pytest.importorskip("transformers")
+    monkeypatch.chdir(tmp_path)
+    assert runpy.run_path(str(ROOT / "examples" / f"{name}.py"))["accuracy"] > 0.9
