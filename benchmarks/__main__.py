@@ -1,4 +1,4 @@
-"""Run the speed benchmarks, or those named: python -m benchmarks [NAME...]. Keep the machine idle."""
+"""Run the speed benchmarks, or those named, on an idle machine: python -m benchmarks [NAME...]"""
 
 import sys
 from importlib import import_module

@@ -10,8 +10,8 @@ NETWORKS: Registry[type[Network]] = Registry(
     {
         "transformer": "gridseq.models.networks.transformer:Transformer",
         "looped": "gridseq.models.networks.looped:LoopedNetwork",
-        "grid-scan": "gridseq.models.networks.grids:ScanNetwork",
-        "grid-conv": "gridseq.models.networks.grids:ConvNetwork",
+        "grid-scan": "gridseq.models.networks.columns:ScanNetwork",
+        "grid-conv": "gridseq.models.networks.columns:ConvNetwork",
         "recurrent": "gridseq.models.networks.recurrent:RecurrentNetwork",
         "sentence-loop": "gridseq.models.networks.labels:SentenceLabeller",
         "grid-label": "gridseq.models.networks.labels:GridLabeller",

@@ -111,12 +111,8 @@ class LoopedNetwork(Network):
             "age": torch.zeros_like(batch["source"][:, 0, 0]),
         }
         batch = _join(fresh, self.kept)
-        (given, layout), state, target = (
-            self._prepare(batch["source"]),
-            batch["state"],
-            batch["target"],
-        )
-        each = []
+        given, layout = self._prepare(batch["source"])
+        state, target, each = batch["state"], batch["target"], []
         for _ in range(self.options.loops):
             state = self.block(state, given, layout)
             each.append(self._logits(state, layout))
@@ -133,10 +129,7 @@ class LoopedNetwork(Network):
         """After each loop, all labels and their log-probabilities. Each example stops alone."""
         given, layout = self._prepare(source)
         real = (source[:, :, 0] if self.per_row else source) != PAD
-        ids, scores = (
-            torch.zeros_like(real, dtype=torch.long),
-            torch.zeros_like(real, dtype=torch.float),
-        )
+        ids, scores = real.long(), real.float()
         state, live = torch.zeros_like(given), torch.arange(len(source), device=source.device)
         calm = torch.zeros_like(live)
         clues, hinted, dice = layout, given, torch.Generator().manual_seed(0)
