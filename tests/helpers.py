@@ -79,6 +79,11 @@ FAMILIES = {
         {"width": 8, "hidden": 8, "most_loops": 8},
     ),
     "grid-scan": (sums(60), "s2g-scan", GRID | {"width": 8, "memory": 4, "layers": 2}),
+    "grid-routes": (
+        sums(60),
+        "s2g-scan",
+        GRID | {"width": 8, "layers": 1, "routes": 2},
+    ),
     "grid-conv": (sums(60), "s2g-cnn", GRID | {"width": 4, "blocks": 1, "cols": 8}),
     "universal": (sums(60), "universal-transformer", ATTENTION),
     "recurrent": (sums(60), "lstm-attention", {"width": 8}),

@@ -14,13 +14,17 @@ from gridseq.nn.transformer import Stack, key_mask
 
 
 class Window(nn.Module):
-    """A convolution, then per-token layers. It acts alike at any length. A span of 1 is an MLP."""
+    """A convolution, then per-token layers. It acts alike at any length.
+
+    With a span of 1 it is an MLP, and with no layers it is linear.
+    """
 
     def __init__(self, dim: int, width: int, layers: int, span: int) -> None:
         super().__init__()
         self.span = span
         sizes = [dim * span] + [width] * (layers - 1)
-        self.layers = nn.Sequential(*(m for n in sizes for m in (nn.Linear(n, width), nn.ReLU())))
+        parts = [part for n in sizes for part in (nn.Linear(n, width), nn.ReLU())]
+        self.layers = nn.Sequential(*(parts if layers else parts[:1]))
 
     def forward(self, tokens: Tensor, real: Tensor) -> Tensor:
         padded = pad(tokens, (0, 0, self.span // 2, (self.span - 1) // 2))
@@ -65,6 +69,7 @@ class Attending(nn.Module):
 
 CONTROLLERS: dict[str, Callable[[int, int, int, int], nn.Module]] = {
     "conv": Window,
+    "linear": lambda dim, width, layers, span: Window(dim, width, 0, span),
     "mlp": lambda dim, width, layers, span: Window(dim, width, layers, 1),
     "gru": lambda dim, width, layers, span: Forward(nn.GRU, dim, width, layers),
     "lstm": lambda dim, width, layers, span: Forward(nn.LSTM, dim, width, layers),

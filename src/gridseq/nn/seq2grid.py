@@ -16,7 +16,7 @@ class Seq2Grid(nn.Module):
     Args:
         dim: The width of the tokens.
         rows, cols: The grid's size.
-        controller: conv, mlp, gru, bigru, lstm or transformer.
+        controller: conv, linear, mlp, gru, bigru, lstm or transformer.
         width, layers: The controller's size.
         span: How many neighbouring tokens the conv controller sees.
         noise: The spread of Gaussian noise on the action logits in training. It spoils what a

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -132,3 +132,6 @@ def claim(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+        if not (folder / RESUME).exists():  # a finished model needs no lock
+            with suppress(OSError):
+                (folder / ".lock").unlink()

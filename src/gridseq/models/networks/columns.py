@@ -1,7 +1,7 @@
 """Grid networks that give one output token for each column: s2g-scan, s2g-cnn and s2g-acnn."""
 
 import torch
-from pydantic import PositiveInt
+from pydantic import NonNegativeInt, PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
@@ -15,6 +15,7 @@ from gridseq.nn.gated_scan import GatedScan
 from gridseq.nn.grid import write_grid
 from gridseq.nn.placement import landing_cells
 from gridseq.nn.recurrent import reverse
+from gridseq.nn.routing import RowRouter
 
 
 def _likeliest(actions: Tensor) -> Tensor:
@@ -49,6 +50,8 @@ class ScanOptions(GridOptions):
     width: PositiveInt = 64
     memory: PositiveInt = 32
     layers: PositiveInt = 4
+    routes: NonNegativeInt = 0
+    """Scan this many rows, picked by what they say, where a row's role varies between inputs."""
     backwards: bool = True
     """Column 0 holds the answer's last token, as it holds the last token of each row."""
 
@@ -63,7 +66,8 @@ class ScanNetwork(GridNetwork):
     def __init__(self, options: ScanOptions, codec: TextCodec) -> None:
         super().__init__(options, codec)
         self.options, self.codec, o = options, codec, options
-        self.join = nn.Linear(o.rows * o.dim, o.width)
+        self.join = nn.Linear((o.routes or o.rows) * o.dim, o.width)
+        self.router = RowRouter(o.dim, o.rows, o.routes, o.width) if o.routes else None
         self.scans = nn.ModuleList(
             GatedScan(o.width, o.memory, down=left % 2 == 0) for left in range(o.layers, 0, -1)
         )
@@ -75,8 +79,9 @@ class ScanNetwork(GridNetwork):
 
     def _logits(self, actions: Tensor, tokens: Tensor, cols: int, widths: Tensor | None) -> Tensor:
         grid = write_grid(actions, tokens, self.layer.rows, cols)
-        x = self.join(grid.transpose(1, 2).flatten(2))
-        real = None if widths is None else torch.arange(cols, device=x.device) < widths[:, None]
+        real = None if widths is None else torch.arange(cols, device=grid.device) < widths[:, None]
+        grid, gist = self.router(grid) if self.router else (grid, 0.0)
+        x = self.join(grid.transpose(1, 2).flatten(2)) + gist
         for scan in self.scans:
             x = scan(x, real)
         return self.head(x)

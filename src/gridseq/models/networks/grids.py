@@ -43,6 +43,8 @@ class GridNetwork(Network):
         self.layer = Seq2Grid(o.dim, o.rows, o.cols, *controller, o.noise, o.skips)
         # A controller that will be frozen needs embeddings that the decoder does not move.
         self.cues = None if o.freeze_at is None else nn.Embedding(codec.inputs.size, o.dim)
+        if self.cues and o.controller == "linear":
+            nn.init.zeros_(self.cues.weight)  # a symbol then acts like any other until it matters
         self.breaks = [codec.inputs.ids.get(symbol, END) for symbol in o.split_at or ""]
 
     def rates(self) -> dict[str, float]:
