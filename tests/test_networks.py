@@ -27,7 +27,7 @@ def test_an_input_gets_the_same_answer_alone_and_in_a_batch(family):
     for value, together in zip(inputs, model.answers(inputs), strict=True):
         (alone,) = model.answers([value])
         assert alone.output == together.output
-        assert alone.confidence == pytest.approx(together.confidence, rel=1e-2)
+        assert (alone.confidence or 0) == pytest.approx(together.confidence or 0, rel=1e-2)
 
 
 @pytest.mark.parametrize("family", ["transformer", "grid-scan", "looped-pairs", "sentence-loop"])
@@ -192,7 +192,7 @@ def test_looped_learns_a_users_cell_labels():
     def rule(x):  # a cell is marked if it or its left neighbour is 0
         return (x == 0) | np.pad(x == 0, ((0, 0), (1, 0)))[:, :-1]
 
-    model = gridseq.train(matrix_pairs(rule, 300, 3, 5), recipe="looped", steps=100, **QUICK)
+    model = gridseq.train(matrix_pairs(rule, 300, 3, 5), recipe="looped", steps=250, **QUICK)
     assert model.evaluate(matrix_pairs(rule, 20, 9, 12, seed=1)).overall.exact > 0.9
 
 

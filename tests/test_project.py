@@ -8,7 +8,8 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 LAYERS = """errors limits registry example values orders tasks data nn devices recipes listing
-models explanation scoring testsets training views api experiments cli __main__""".split()  # noqa: SIM905
+models explanation scoring comparison testsets training views api experiments cli
+__main__""".split()  # noqa: SIM905
 
 
 def test_imports_point_one_way():

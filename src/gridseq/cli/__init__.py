@@ -1,6 +1,7 @@
 """The command line: it parses, calls the Python API and prints. Heavy imports come later."""
 
 import sys
+from io import TextIOWrapper
 from pathlib import Path
 from runpy import run_path
 from typing import Annotated
@@ -56,6 +57,8 @@ def options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a symbol that the terminal lacks is no crash
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="gridseq")
     except GridseqError as error:

@@ -3,13 +3,23 @@
 from collections.abc import Sequence
 from math import isqrt
 
+from gridseq.errors import GridseqError
 from gridseq.example import Example, Value, cells, is_matrix, shape_of
 from gridseq.values import from_digits, is_adjacency, is_digit_string, sentences
 
 
 def settle_kind(examples: Sequence[Example]) -> tuple[str, str]:
     """The kind, and the reason in words."""
-    if all(_are_square_digits(e) for e in examples):
+    square = [_are_square_digits(example) for example in examples]
+    long_squares = sum(
+        fits and len(e.input) >= 16 for e, fits in zip(examples, square, strict=True)
+    )
+    if not all(square) and long_squares >= 0.75 * len(examples):
+        raise GridseqError(
+            f"{examples[square.index(False)].where}: this row is not n*n digits with n*n or n in "
+            "the answer, as most rows are. Mend it, or pass --kind text if these are not matrices"
+        )
+    if all(square):
         why = "every input is a string of n*n digits, read row by row"
         pairs = ((from_digits(e.input), e.output) for e in examples)
         return _matrix_kind(list(pairs)), why

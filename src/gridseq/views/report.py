@@ -5,19 +5,17 @@ from base64 import b64encode
 from itertools import zip_longest
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from jinja2 import Environment, PackageLoader
 
+from gridseq.comparison import Comparison
 from gridseq.example import Value, is_matrix
 from gridseq.models.config import Config
 from gridseq.models.folder import write_atomically
 from gridseq.scoring import Score, percent
 from gridseq.training.summary import Summary
 from gridseq.views.figures import accuracy_chart, learning_chart
-
-if TYPE_CHECKING:
-    from gridseq.experiments.compare import Comparison
 
 
 def _write(template: str, path: Path, **values: Any) -> None:
@@ -65,7 +63,7 @@ def _by_case(scores: list[Score]) -> dict[str, list[Score]]:
     return lines
 
 
-def write_comparison(comparison: "Comparison", path: Path) -> None:
+def write_comparison(comparison: Comparison, path: Path) -> None:
     columns = comparison.columns()
     lines = {
         variant: [

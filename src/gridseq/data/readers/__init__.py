@@ -56,6 +56,8 @@ def format_of(path: str | PathLike[str], options: ReadOptions) -> str:
         size = source.path.stat().st_size
         if not (source.path.is_file() or source.path.is_dir()):
             raise GridseqError(f"{path} is a pipe or device: save its contents to a file first")
+        if not size and source.path.is_file():
+            raise GridseqError(f"{path} is empty")
         if not options.inputs_only:
             check_bytes(size, path)
         return options.format or next(name for name in FORMATS if FORMATS[name].matches(source))

@@ -77,6 +77,8 @@ def _stories(lines: Iterable[str], name: str, joint: bool) -> Iterator[Example]:
             continue
         if parts[1] == "1":
             story = []
+        elif not story:
+            yield Example(None, where=where, error="a story must begin with a line numbered 1")
         question, mark, rest = parts[2].partition("?")
         if mark:
             answer = rest.split()[0] if rest.split() else None

@@ -24,6 +24,8 @@ def graph_example(nodes: Sequence[Any], edges: Iterable[Sequence[Any]], where: s
     """An undirected graph as an adjacency matrix, in the order of `nodes`."""
     try:
         check_side(len(nodes))
+        if not nodes:
+            raise GridseqError("the graph has no nodes")
         index = {node: number for number, node in enumerate(nodes)}
         matrix = [[0] * len(nodes) for _ in nodes]
         for a, b in edges:

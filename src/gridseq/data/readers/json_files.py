@@ -26,9 +26,9 @@ def _is_json(text: str) -> bool:
 
 
 def _is_lines(source: Source) -> bool:
-    if source.suffix in (".jsonl", ".ndjson"):
-        return True
     head = source.head
+    if source.suffix in (".jsonl", ".ndjson"):
+        return not _opens_document(head)
     whole_lines = len(head) > 1 and head[0][0] in "{[" and _is_json(head[0])
     return whole_lines and (source.suffix == ".json" or head[1][0] == head[0][0])
 
@@ -36,7 +36,12 @@ def _is_lines(source: Source) -> bool:
 def _is_document(source: Source) -> bool:
     if source.suffix in (".json", ".csv", ".tsv"):
         return source.suffix == ".json"
-    return re.match(r'\[?\{"|\[?\{$', "".join(source.head[:2]).replace(" ", "")) is not None
+    return _opens_document(source.head) or "".join(source.head[:1]).startswith('{"')
+
+
+def _opens_document(head: list[str]) -> bool:
+    """A list of objects, or an object spread over lines."""
+    return head[:1] == ["{"] or re.match(r"\[\s*\{", "".join(head[:2])) is not None
 
 
 def json_example(text: str, where: str, options: ReadOptions) -> Example:

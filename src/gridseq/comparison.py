@@ -1,0 +1,45 @@
+"""The scores of several variants and seeds, as one table."""
+
+from statistics import fmean, stdev
+
+from gridseq.recipes import Settings
+from gridseq.scoring import Score, align
+
+
+class Comparison(Settings):
+    source: str
+    unit: str
+    seeds: list[int]
+    runs: dict[str, list[list[Score]]]
+    """For each variant and each seed, its scores."""
+
+    def columns(self) -> list[Score]:
+        """One score for each test set, by size."""
+        scores = {s.name: s for seeds in self.runs.values() for row in seeds for s in row}
+        return sorted(scores.values(), key=lambda score: score.size)
+
+    def exact(self, variant: str, column: str) -> list[float]:
+        return [s.exact for scores in self.runs[variant] for s in scores if s.name == column]
+
+    def table(self) -> list[list[str]]:
+        columns = self.columns()
+        table = [[self.unit, *(s.name + ("" if s.seen else " (unseen)") for s in columns)]]
+        for variant in self.runs:
+            table.append([variant, *(_spread(self.exact(variant, s.name)) for s in columns)])
+        return table
+
+    def caption(self) -> str:
+        seeds = ", ".join(map(str, self.seeds))
+        spread = "mean ± standard deviation over seeds" if len(self.seeds) > 1 else "seed"
+        return f"Whole-answer accuracy on {self.source}, %: {spread} {seeds}"
+
+    def __str__(self) -> str:
+        return f"{self.caption()}\n{align(self.table())}"
+
+    __repr__ = __str__
+
+
+def _spread(shares: list[float]) -> str:
+    if len(shares) < 2:
+        return f"{100 * shares[0]:.1f}" if shares else "-"
+    return f"{100 * fmean(shares):.1f} ± {100 * stdev(shares):.1f}"
