@@ -9,7 +9,6 @@ import argparse
 import json
 import shlex
 import subprocess
-import sys
 import time
 import tomllib
 from pathlib import Path
@@ -17,14 +16,14 @@ from random import Random
 
 import numpy as np
 
-from benchmarks.timing import RESULTS, hardware
+from benchmarks.timing import GRIDSEQ, RESULTS, hardware
 
 EXPERIMENTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
 MOVES = {"rotate": np.rot90, "flip": np.fliplr}
 
 
 def gridseq(arguments):
-    command = [sys.executable, "-m", "gridseq", *shlex.split(arguments)]
+    command = [*GRIDSEQ, *shlex.split(arguments)]
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 

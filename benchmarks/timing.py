@@ -3,12 +3,14 @@
 import json
 import platform
 import re
+import sys
 import time
 from pathlib import Path
 from statistics import median
 
 import torch
 
+GRIDSEQ = [sys.executable, "-m", "gridseq"]
 RESULTS = Path(__file__).parent / "results"
 
 

@@ -212,6 +212,8 @@ def test_a_models_own_symbols_are_not_separators_or_comments(write):
         ("t.csv", ROWS + "1+1\n", "line 4: the output is missing"),
         ("t.csv", "1" * (limits.TEXT_LENGTH + 1) + ",1", "line 1: .* limit"),
         ("t.csv", "", "is empty"),
+        ("t.csv", "Add 1 and 2\n" + "Add 2 and 2,4\n" * 3, "line 1: the output is missing"),
+        ("t.csv", "Ann left. " * 2001 + "Who left?,Ann", "line 1: a story's limit"),
         ("t.csv", "input,output", "no training examples"),
         ("t", f"{'1' * 16},{'1' * 16}\n" * 9 + "111,11", "line 10: .* --kind text"),
         ("t.txt", "1+1\n2\n2+2\n4\n3+3\n6\n8\n5+5\n10\n", "line 7: .* a line is missing"),

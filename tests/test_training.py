@@ -156,3 +156,11 @@ def test_relabelling_renames_a_story_and_its_answer_alike():
         for who in ("mary", "john")
         for where in ("office", "garden")
     }
+
+
+def test_one_very_long_example_trains_without_a_quadratic_grid():
+    data = sums(5) + pairs("addition", 30_000, 1)
+    settings = {"batch": 20, "width": 8, "layers": 1}
+    assert (
+        gridseq.train(data, steps=1, settings=settings, quiet=True).config.largest_scored > 59_000
+    )

@@ -3,9 +3,10 @@
 MATRIX_SIDE = 512
 TEXT_LENGTH = 2_000_000
 """Characters in one input or output."""
+STORY_SENTENCES, SENTENCE_LENGTH = 2000, 500
 FILE_BYTES = 1 << 30
 """A file that is read whole, after unpacking. Inputs streamed to `predict` have no such limit."""
-VOCABULARY = 50_000
+VOCABULARY = 20_000
 """Distinct symbols in the training data."""
 LINE_LENGTH = 16_000_000
 """Characters in one line of a text file."""

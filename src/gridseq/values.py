@@ -7,7 +7,7 @@ from typing import Any
 
 from gridseq.errors import GridseqError, excerpt
 from gridseq.example import Value, cells, is_matrix, shape_of
-from gridseq.limits import MATRIX_SIDE, TEXT_LENGTH
+from gridseq.limits import MATRIX_SIDE, SENTENCE_LENGTH, STORY_SENTENCES, TEXT_LENGTH
 
 KINDS = {
     "text": "tokens",
@@ -26,6 +26,8 @@ _DIGIT_STRING = re.compile(r"[0-9]+|[0-9.]{81}")
 
 def plain(value: Any) -> Value:
     """A user's value as a string, a list or a list of rows, of integers and strings."""
+    if type(value) is str and len(value) <= TEXT_LENGTH:
+        return value
     if isinstance(value, GridseqError):  # a reader's word that this cell is damaged
         raise value
     if hasattr(value, "tolist"):
@@ -101,7 +103,7 @@ def as_input(kind: str, value: Value) -> Value:
     if kind not in MATRIX_KINDS:
         if is_matrix(value) or not value:
             raise GridseqError(f"expected text; got {excerpt(value)}")
-        return " ".join(map(str, value)) if kind == "story" and isinstance(value, list) else value
+        return _as_story(value) if kind == "story" else value
     if isinstance(value, str):
         value = from_digits(value)
     if not is_matrix(value):
@@ -111,6 +113,18 @@ def as_input(kind: str, value: Value) -> Value:
     if kind == "graph" and not is_adjacency(value):
         raise GridseqError("a graph is a symmetric matrix of 0 and 1, with 0 on the diagonal")
     return value
+
+
+def _as_story(value: Value) -> str:
+    story = " ".join(map(str, value)) if isinstance(value, list) else value
+    if len(story) > SENTENCE_LENGTH:
+        parts = sentences(story)
+        if len(parts) > STORY_SENTENCES or max(map(len, parts), default=0) > SENTENCE_LENGTH:
+            raise GridseqError(
+                f"a story's limit is {STORY_SENTENCES:,} sentences, each of {SENTENCE_LENGTH:,} "
+                "characters. For other text, pass --kind text"
+            )
+    return story
 
 
 def as_output(kind: str, given: Value, value: Value) -> Value:
@@ -149,4 +163,6 @@ def size_of(kind: str, value: Value, words: bool = False) -> int:
         return 81 - sum(row.count(0) for row in value)
     if kind == "story":
         return len(sentences(value)) - 1
-    return len(value.split()) if words and isinstance(value, str) else max(shape_of(value))
+    if isinstance(value, str):
+        return len(value.split() if words else value)
+    return max(shape_of(value))

@@ -1,5 +1,8 @@
 """A user's labelled examples, read whole and checked."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -34,7 +37,8 @@ def load_dataset(data: Any, options: ReadOptions | None = None) -> Dataset:
         options, layout = replace(options, format=name), f" ({name})"
         if not kind:
             kind, why = FORMATS[name].kind, "the format implies it"
-    examples = [checked(example) for example in read_examples(data, options)]
+    with _collector_paused():
+        examples = [checked(example) for example in read_examples(data, options)]
     if not any(not example.test for example in examples):
         raise GridseqError(f"{data if is_path(data) else 'the data'} holds no training examples")
     if not kind:
@@ -48,6 +52,18 @@ def load_dataset(data: Any, options: ReadOptions | None = None) -> Dataset:
     train, test = ([e for e in examples if e.test == test] for test in (False, True))
     note = f"Read {len(examples):,} examples{layout} as {kind} data: {why}. --kind overrides this."
     return Dataset(kind, train, test, digit_strings, [note, *_conflicts(train)])
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Examples hold no cycles, and searching millions of them for some doubles the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def checked(example: Example, needs_output: bool = True) -> Example:

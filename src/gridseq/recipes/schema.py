@@ -1,6 +1,6 @@
 """What a recipe holds. docs/recipes.md explains each setting."""
 
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -14,6 +14,10 @@ from pydantic import (
 )
 
 from gridseq.errors import GridseqError
+
+# Bounded, so that a slip in a recipe or a damaged folder is refused before any memory is taken.
+Width = Annotated[int, Field(ge=1, le=8192)]
+Depth = Annotated[int, Field(ge=1, le=128)]
 
 
 class Settings(BaseModel):

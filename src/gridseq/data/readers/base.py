@@ -54,12 +54,16 @@ class Source:
     path: Path
     options: ReadOptions
 
+    @cached_property
+    def name(self) -> str:
+        return str(self.path)
+
     @property
     def suffix(self) -> str:
         return self.path.suffix.lower()
 
     def where(self, line: int, unit: str = "line") -> str:
-        return f"{self.path}, {unit} {line}"
+        return f"{self.name}, {unit} {line}"
 
     def raw_lines(self) -> Iterator[str]:
         piped = self.path is STANDARD_INPUT
@@ -151,7 +155,7 @@ def find_name(names: Iterable[Any], asked: str | None, usual: tuple[str, ...]) -
 
 def from_record(record: Any, where: str, options: ReadOptions) -> Example:
     """An example from a mapping with named fields, from a pair, or from an input alone."""
-    if not isinstance(record, Mapping):
+    if not isinstance(record, dict | Mapping):
         if options.inputs_only:
             return make_example(where, record)
         if isinstance(record, list | tuple) and len(record) == 2:

@@ -82,7 +82,7 @@ def _find_start(head: list[Sequence[Any]], options: ReadOptions) -> tuple[int, S
         if named:
             return index, cells
     start = 0
-    while start < 10 and filled[start] == 1 < usual and _is_title(head[start]):
+    while start < 10 and filled[start] == 1 < usual and _is_title(head[start], head[-1]):
         start += 1
     # Words above columns that all hold digits are a header too.
     cells, below = head[start], head[start + 1 :]
@@ -91,8 +91,11 @@ def _find_start(head: list[Sequence[Any]], options: ReadOptions) -> tuple[int, S
     return start, cells if is_header else ()
 
 
-def _is_title(cells: Sequence[Any]) -> bool:
-    return any(map(str.isalpha, "".join(map(str, cells))))
+def _is_title(cells: Sequence[Any], data: Sequence[Any]) -> bool:
+    """Words that could not be an input which has lost its output."""
+    text, given = "".join(map(str, cells)), str(data[0])
+    unlike = not any(map(str.isalpha, given)) or (_has_digit(given) and not _has_digit(text))
+    return any(map(str.isalpha, text)) and unlike
 
 
 def _columns(

@@ -3,15 +3,21 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from math import prod
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 from torch import Tensor
 
 from gridseq.errors import GridseqError
 from gridseq.example import Example, Value, cells, is_matrix, shape_of
+from gridseq.limits import MATRIX_SIDE
 from gridseq.models.codecs.base import FILL, Batch, Codec, Vocabulary, stack
 from gridseq.models.codecs.shapes import Shape, ShapeRule, learn_shape_rule
 from gridseq.orders import ORDERS, flatten, reading_plan
+from gridseq.values import check_side
+
+Side = Annotated[int, Field(ge=1, le=MATRIX_SIDE)]
 
 
 class MatrixCodec(Codec):
@@ -29,8 +35,8 @@ class MatrixCodec(Codec):
     """Fill a non-square matrix out to a square, so that a place always means the same cell."""
     rule: ShapeRule | None = None
     flat_output: bool = False
-    largest_input: int = 0
-    largest_output: tuple[int, int] = (0, 0)
+    largest_input: Side = 1
+    largest_output: tuple[Side, Side] = (1, 1)
 
     def fit(self, examples: Sequence[Example]) -> None:
         self.flat_output = not is_matrix(examples[0].output)
@@ -39,6 +45,7 @@ class MatrixCodec(Codec):
             try:
                 if is_matrix(example.output) == self.flat_output:
                     raise GridseqError("some outputs are flat lists and some are matrices")
+                check_side(len(example.output))
                 if orders[0].symmetric:
                     flatten(example.input, self.order)
                 if orders[1].symmetric and not self.flat_output:

@@ -5,6 +5,7 @@ from itertools import product
 
 from gridseq.errors import GridseqError
 from gridseq.recipes import Settings
+from gridseq.values import check_side
 
 Shape = tuple[int, ...]
 Side = tuple[int, int, int]
@@ -28,6 +29,7 @@ class ShapeRule(Settings):
             found.append(lengths.pop())
         if min(found) < 1:
             raise GridseqError(f"a {shape[0]} x {shape[1]} input is too small for this rule")
+        check_side(max(found))
         return tuple(found)
 
 

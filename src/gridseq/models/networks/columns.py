@@ -1,7 +1,8 @@
 """Grid networks that give one output token for each column: s2g-scan, s2g-cnn and s2g-acnn."""
 
+from typing import Literal
+
 import torch
-from pydantic import NonNegativeInt, PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
@@ -16,6 +17,7 @@ from gridseq.nn.grid import write_grid
 from gridseq.nn.placement import landing_cells
 from gridseq.nn.recurrent import reverse
 from gridseq.nn.routing import RowRouter
+from gridseq.recipes.schema import Depth, Width
 
 
 def _likeliest(actions: Tensor) -> Tensor:
@@ -47,10 +49,10 @@ def _answer_symbols(target: Tensor, backwards: bool) -> Tensor:
 
 
 class ScanOptions(GridOptions):
-    width: PositiveInt = 64
-    memory: PositiveInt = 32
-    layers: PositiveInt = 4
-    routes: NonNegativeInt = 0
+    width: Width = 64
+    memory: Width = 32
+    layers: Depth = 4
+    routes: Depth | Literal[0] = 0
     """Scan this many rows, picked by what they say, where a row's role varies between inputs."""
     backwards: bool = True
     """Column 0 holds the answer's last token, as it holds the last token of each row."""
@@ -108,8 +110,8 @@ class ScanNetwork(GridNetwork):
 
 
 class ConvOptions(GridOptions):
-    width: PositiveInt = 128
-    blocks: PositiveInt = 3
+    width: Width = 128
+    blocks: Depth = 3
     attention: bool = False
 
 

@@ -1,7 +1,7 @@
 """What the networks that lay text out with the Seq2Grid layer have in common."""
 
 import torch
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat
 from torch import Tensor, nn
 from torch.nn.functional import one_hot, pad
 
@@ -11,17 +11,20 @@ from gridseq.nn.grid import write_grid
 from gridseq.nn.placement import PUSH, SKIP, UPDATE
 from gridseq.nn.seq2grid import Seq2Grid, entropy
 from gridseq.recipes import Settings
+from gridseq.recipes.schema import Depth, Width
+
+LONGEST_SOFT = 1024  # soft actions on a grid as wide as the input take quadratic memory
 
 
 class GridOptions(Settings):
-    dim: PositiveInt = 24
-    rows: PositiveInt = 3
-    cols: PositiveInt = 25
+    dim: Width = 24
+    rows: Depth = 3
+    cols: Width = 25
     controller: str = "conv"
-    controller_width: PositiveInt = 32
-    controller_layers: PositiveInt = 1
+    controller_width: Width = 32
+    controller_layers: Depth = 1
     controller_rate: PositiveFloat = 1.0
-    span: PositiveInt = 5
+    span: Depth = 5
     noise: NonNegativeFloat = 0.0
     skips: bool = True
     entropy: NonNegativeFloat = 0.0
@@ -57,7 +60,7 @@ class GridNetwork(Network):
             skipped = torch.isin(source, source.new_tensor([*self.breaks, END, PAD]))
             written = torch.where(pad(skipped[:, :-1], (1, 0)), PUSH, UPDATE)
             return tokens, torch.where(skipped, SKIP, written), 0.0
-        if o.freeze_at is not None and progress >= o.freeze_at:
+        if o.freeze_at is not None and (progress >= o.freeze_at or source.shape[1] > LONGEST_SOFT):
             with torch.no_grad():
                 return tokens, self._chances(source, frozen=True).argmax(-1), 0.0
         actions = self._chances(source)

@@ -1,7 +1,7 @@
 """Networks that answer a story with one label: an encoder, then a linear head."""
 
 import torch
-from pydantic import Field, PositiveInt
+from pydantic import Field
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
@@ -16,6 +16,7 @@ from gridseq.nn.positions import sinusoids
 from gridseq.nn.sentences import SentenceLoop
 from gridseq.nn.transformer import Stack, UniversalStack, key_mask
 from gridseq.recipes import Settings
+from gridseq.recipes.schema import Depth, Width
 
 
 class LabelOptions(Settings):
@@ -74,10 +75,10 @@ class RecurrentLabeller(Labeller):
 
 
 class AttentionOptions(LabelOptions):
-    width: PositiveInt = 128
-    heads: PositiveInt = 4
-    hidden: PositiveInt = 512
-    layers: PositiveInt = 2
+    width: Width = 128
+    heads: Depth = 4
+    hidden: Width = 512
+    layers: Depth = 2
     universal: bool = False
     ponder: float = Field(0.001, ge=0)
 
@@ -102,8 +103,8 @@ class TransformerLabeller(Labeller):
 
 
 class FilterOptions(LabelOptions):
-    dim: PositiveInt = 128
-    filters: PositiveInt = 128
+    dim: Width = 128
+    filters: Width = 128
 
 
 class TextCNNLabeller(Labeller):
@@ -120,8 +121,8 @@ class TextCNNLabeller(Labeller):
 
 
 class GridFilterOptions(GridOptions, FilterOptions):
-    rows: int = Field(4, ge=4)
-    cols: int = Field(8, ge=4)
+    rows: int = Field(4, ge=4, le=128)
+    cols: int = Field(8, ge=4, le=8192)
 
 
 class GridLabeller(GridNetwork, Labeller):
@@ -141,11 +142,11 @@ class GridLabeller(GridNetwork, Labeller):
 
 
 class SentenceOptions(LabelOptions):
-    width: PositiveInt = 96
-    heads: PositiveInt = 4
-    hidden: PositiveInt = 192
-    loops: PositiveInt = 5
-    supervised: PositiveInt = 2
+    width: Width = 96
+    heads: Depth = 4
+    hidden: Width = 192
+    loops: Depth = 5
+    supervised: Depth = 2
     """The last loops, whose answers are each trained."""
 
 

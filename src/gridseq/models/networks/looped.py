@@ -16,6 +16,7 @@ from gridseq.models.codecs.cells import CellsCodec
 from gridseq.models.networks.base import Network, answer_loss, choose
 from gridseq.nn import looped
 from gridseq.recipes import Settings
+from gridseq.recipes.schema import Depth, Width
 
 CARRIED_TOKENS = 65_536  # the most cells, padding included, that ride along to the next step
 # In a round of loops, guesses pile up, and then all are withdrawn for the loops that are left.
@@ -25,13 +26,13 @@ ROUND, GUESSES, GUESS_LOOPS = 56, 3, 16
 class LoopedOptions(Settings):
     tokens: Literal["cells", "candidates", "pairs"] = "cells"
     box: NonNegativeInt = 0
-    width: PositiveInt = 32
-    hidden: PositiveInt = 64
-    loops: PositiveInt = 4
+    width: Width = 32
+    hidden: Width = 64
+    loops: Depth = 4
     """Loops in a training step."""
     lifetime: PositiveInt = 8
     """The steps for which an unsolved example stays in the batch."""
-    most_loops: PositiveInt = 256
+    most_loops: Width = 256
     sure: float = Field(0.95, gt=0, le=1)
     """An answer has settled when every label has this probability, and none is changing."""
     guesses: bool = False

@@ -3,7 +3,6 @@
 from typing import Any, Literal
 
 import torch
-from pydantic import PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import pad, scaled_dot_product_attention
 
@@ -13,13 +12,14 @@ from gridseq.models.networks.base import Network, answer_loss
 from gridseq.nn.decoding import greedy
 from gridseq.nn.recurrent import DeepLSTM, RelationalMemory
 from gridseq.recipes import Settings
+from gridseq.recipes.schema import Depth, Width
 
 
 class RecurrentOptions(Settings):
     cell: Literal["lstm", "rmc"] = "lstm"
-    width: PositiveInt = 128
-    layers: PositiveInt = 1
-    heads: PositiveInt = 4
+    width: Width = 128
+    layers: Depth = 1
+    heads: Depth = 4
     attention: bool = False
 
     def core(self) -> nn.Module:

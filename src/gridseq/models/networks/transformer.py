@@ -3,7 +3,7 @@
 from typing import Literal
 
 import torch
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveFloat
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
@@ -17,14 +17,15 @@ from gridseq.nn.decoding import greedy
 from gridseq.nn.positions import Coordinates, binary_code, sinusoids
 from gridseq.nn.transformer import Context, Stack, UniversalStack, key_mask
 from gridseq.recipes import Settings
+from gridseq.recipes.schema import Depth, Width
 
 
 class TransformerOptions(Settings):
-    width: PositiveInt = 64
-    heads: PositiveInt = 4
-    hidden: PositiveInt = 256
-    encoder_layers: NonNegativeInt = 1
-    decoder_layers: PositiveInt = 1
+    width: Width = 64
+    heads: Depth = 4
+    hidden: Width = 256
+    encoder_layers: Depth | Literal[0] = 1
+    decoder_layers: Depth = 1
     pre_norm: bool = True
     tie_output: bool = False
     positions: Literal["learned", "sinusoidal", "coordinates"] = "learned"

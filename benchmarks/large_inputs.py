@@ -1,4 +1,4 @@
-"""Whole commands on small and very large inputs: their time and their peak memory (Linux)."""
+"""Whole commands on very large inputs: their time and their peak memory (Linux)."""
 
 import contextlib
 import json
@@ -9,9 +9,8 @@ import time
 from pathlib import Path
 
 import gridseq
-from benchmarks.timing import race, store
+from benchmarks.timing import GRIDSEQ, store
 
-GRIDSEQ = [sys.executable, "-m", "gridseq"]
 CAP = ["prlimit", f"--as={4 << 30}"]
 # A child's peak memory starts from its parent's, so a small process stands in between.
 MEASURE = """
@@ -65,23 +64,8 @@ def large_inputs():
     )
 
 
-def start_up():
-    commands = {
-        "gridseq --help": [*GRIDSEQ, "--help"],
-        'python -c "import torch"': [sys.executable, "-c", "import torch"],
-        "gridseq predict, one sum": [*GRIDSEQ, "predict", "add", "12+34"],
-        "gridseq predict, one matrix": [*GRIDSEQ, "predict", "transpose", "[[1,2],[3,4]]"],
-    }
-    contenders = {
-        name: lambda command=command: subprocess.run(command, check=True, capture_output=True)
-        for name, command in commands.items()
-    }
-    return [{"command": name, "seconds": s} for name, s in race(contenders, rounds=5).items()]
-
-
 def main():
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         gridseq.train("addition", "add", quiet=True)
         gridseq.train("transpose", "transpose", quiet=True)
-        store("start_up", start_up())
         store("large_inputs", list(large_inputs()))
