@@ -143,3 +143,18 @@ def test_mistakes_exit_2_and_leave_nothing(cli, tmp_path, monkeypatch, arguments
     assert (status, out) == (2, "")
     assert message in err
     assert not any(tmp_path.iterdir())
+
+
+def test_an_input_may_begin_with_a_minus(cli, rough_model):
+    status, out, _ = cli("predict", rough_model.folder, "-3 less than 5", "--json")
+    assert (status, lines(out)[0]["input"]) == (2, "-3 less than 5")
+    assert "no such option" in cli("predict", rough_model.folder, "1+1", "--jsno")[2]
+
+
+def test_a_plugin_adds_an_order(cli, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import gridseq\ngridseq.register_order('up', lambda i, j, n: -i)"
+    )
+    (tmp_path / "m.json").write_text("[[1,2],[3,4]]")
+    out = cli("--plugin", tmp_path / "mine.py", "flatten", tmp_path / "m.json", "--order", "up")[1]
+    assert lines(out) == [[3, 4, 1, 2]]

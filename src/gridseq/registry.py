@@ -10,11 +10,15 @@ from gridseq.errors import GridseqError, excerpt
 T = TypeVar("T")
 
 
-def unknown(what: str, name: str, known: list[str]) -> GridseqError:
+class UnknownName(GridseqError):
+    pass
+
+
+def unknown(what: str, name: str, known: list[str]) -> UnknownName:
     """The error for a name that is not among `known`, with the nearest one suggested."""
     close = get_close_matches(name, known, n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
-    return GridseqError(f"unknown {what} {excerpt(name)}.{hint} Choose from: {', '.join(known)}")
+    return UnknownName(f"unknown {what} {excerpt(name)}.{hint} Choose from: {', '.join(known)}")
 
 
 class Registry(Generic[T]):

@@ -12,6 +12,9 @@ from gridseq import __version__
 from gridseq.cli import data, learn, use
 from gridseq.errors import GridseqError
 
+# An input such as "-3 less than 5" is not a row of short options.
+TAKES_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
 app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
@@ -21,8 +24,8 @@ app = typer.Typer(
 )
 app.command()(learn.train)
 app.command("eval")(use.evaluate)
-app.command(context_settings={"ignore_unknown_options": True})(use.predict)  # for "-3+5"
-app.command(context_settings={"ignore_unknown_options": True})(use.explain)
+app.command(context_settings=TAKES_TEXT)(use.predict)
+app.command(context_settings=TAKES_TEXT)(use.explain)
 app.command()(use.report)
 app.command()(learn.compare)
 app.command()(data.generate)

@@ -14,9 +14,9 @@ from safetensors.torch import load, save
 
 from gridseq.errors import GridseqError
 from gridseq.models.config import FORMAT, Config
-from gridseq.models.networks import NETWORKS
 from gridseq.models.predictor import Predictor
 from gridseq.recipes import parse
+from gridseq.registry import UnknownName
 from gridseq.values import KINDS
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
@@ -99,16 +99,15 @@ def load_model(folder: Path, device: torch.device, family: type[P]) -> P:
             raise GridseqError(f"{WEIGHTS} is not the file that {CONFIG} describes")
     except (GridseqError, OSError) as error:
         raise damaged(folder, error) from None
-    name = config.recipe.network.get("name")
-    if isinstance(name, str) and name not in NETWORKS:
-        raise GridseqError(
-            f"{folder} needs the network {name!r}. A folder never imports code: call "
-            "gridseq.register_network first, or pass --plugin"
-        )
     try:
         with torch.random.fork_rng(devices=[]):  # initialising weights must not use up the caller's
             model = family(config, device)
         model.network.load_state_dict(load(content), strict=True)
+    except UnknownName as error:
+        raise GridseqError(
+            f"{folder} needs an {error}. A folder never imports code: if the name is your own, "
+            "register it first, or pass --plugin"
+        ) from None
     except (ValueError, RuntimeError, OverflowError, MemoryError, SafetensorError) as error:
         raise damaged(folder, " ".join(str(error).split())[:300]) from None
     return model

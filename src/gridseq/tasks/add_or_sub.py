@@ -43,7 +43,7 @@ _CHOICES = list(WORDINGS.items())
 class AddOrSub(Arithmetic):
     """`Subtract 3 from 5.` gives `2`.
 
-    In training the two operands share their digits, 16 at most by default, so the longer one
+    By default, the two operands of a training example share 16 digits at most, so the longer one
     has up to 15. At a test size, both are drawn uniformly below that many digits.
     """
 
@@ -56,6 +56,8 @@ class AddOrSub(Arithmetic):
         return _example(rng, below(rng, size), below(rng, size), size)
 
     def draw_training(self, rng: Random, sizes: range) -> Example:
+        if sizes != self.sizes:  # sizes that were asked for are taken literally
+            return rng.choice((self.draw, _unequal, _cancelling))(rng, rng.choice(sizes))
         half, roll = rng.randint(1, (sizes[-1] + 1) // 2), rng.random()
         if roll < 0.3:
             return _cancelling(rng, half)
@@ -86,6 +88,11 @@ def _shared(rng: Random, size: int) -> Example:
     total = rng.randint(min(4, size + 1), size + 1)
     first = rng.randint(1, total - 1)
     return _example(rng, below(rng, first), below(rng, total - first), max(first, total - first))
+
+
+def _unequal(rng: Random, size: int) -> Example:
+    p, q = rng.sample([below(rng, size), below(rng, rng.randint(1, size))], 2)
+    return _example(rng, p, q, size)
 
 
 def _about(rng: Random, size: int) -> Example:
