@@ -18,9 +18,11 @@ from gridseq.nn import looped
 from gridseq.recipes import Settings
 from gridseq.recipes.schema import Depth, Width
 
+QUICK_LOOPS = 112
 CARRIED_TOKENS = 65_536  # the most cells, padding included, that ride along to the next step
 # In a round of loops, guesses pile up, and then all are withdrawn for the loops that are left.
-ROUND, GUESSES, GUESS_LOOPS = 56, 3, 16
+ROUND, GUESSES, GUESS_LOOPS = 64, 3, 16
+CALM_AFTER_GUESSES = 12  # a wrong guess can look settled for some loops after it is withdrawn
 
 
 class LoopedOptions(Settings):
@@ -150,7 +152,8 @@ class LoopedNetwork(Network):
             calm = (calm + 1) * (settled & (now == ids[live]).flatten(1).all(1)) * (not guessing)
             ids[live], scores[live] = now, sureness
             yield ids + FIRST_SYMBOL, scores
-            going = calm < self.options.loops
+            guessed = self.options.guesses and loop >= ROUND
+            going = calm < (CALM_AFTER_GUESSES if guessed else self.options.loops)
             if not going.any():
                 return
             if not going.all():
@@ -170,7 +173,7 @@ class LoopedNetwork(Network):
         return source.flatten(1).scatter(1, cell, clue).view_as(source)
 
     def answer(self, batch: Batch, quick: bool = False) -> tuple[Tensor, Tensor]:
-        most = min(self.options.most_loops, 2 * ROUND) if quick else self.options.most_loops
+        most = min(self.options.most_loops, QUICK_LOOPS) if quick else self.options.most_loops
         ids, scores = deque(self._settle(batch["source"], most), maxlen=1)[0]
         return ids, scores.flatten(1).sum(1)
 
