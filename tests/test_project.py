@@ -27,3 +27,9 @@ def test_examples_run_and_learn(name, tmp_path, monkeypatch):
         pytest.importorskip("transformers")
     monkeypatch.chdir(tmp_path)
     assert runpy.run_path(str(ROOT / "examples" / f"{name}.py"))["accuracy"] > 0.9
+
+
+def test_the_results_page_shows_the_stored_results():
+    tables = runpy.run_path(str(ROOT / "benchmarks/tables.py"))
+    page = tables["PAGE"].read_text(encoding="utf-8")
+    assert tables["filled"](page) == page
