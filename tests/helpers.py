@@ -15,14 +15,19 @@ QUICK = {"quiet": True, "settings": {"validation": 20}}
 GRIDSEQ = [sys.executable, "-m", "gridseq"]
 
 
-def recurrence(actions, tokens, rows, cols):
+def write_token(grid, action, token):
+    """grid (B, rows, cols, D), action (B, 3), token (B, 1, 1, D)."""
+    updated = torch.cat([torch.cat([token, grid[:, :1, :-1]], 2), grid[:, 1:]], 1)
+    pushed = torch.cat([pad(token, (0, 0, 0, grid.shape[2] - 1)), grid[:, :-1]], 1)
+    update, push, skip = action[:, :, None, None, None].unbind(1)
+    return update * updated + push * pushed + skip * grid
+
+
+def recurrence(actions, tokens, rows, cols, step=write_token):
     """The paper's definition of the grid, one token at a time."""
     grid = tokens.new_zeros(len(tokens), rows, cols, tokens.shape[2])
     for action, token in zip(actions.unbind(1), tokens[:, :, None, None].unbind(1), strict=True):
-        updated = torch.cat([torch.cat([token, grid[:, :1, :-1]], 2), grid[:, 1:]], 1)
-        pushed = torch.cat([pad(token, (0, 0, 0, cols - 1)), grid[:, :-1]], 1)
-        update, push, skip = action[:, :, None, None, None].unbind(1)
-        grid = update * updated + push * pushed + skip * grid
+        grid = step(grid, action, token)
     return grid
 
 
@@ -85,6 +90,7 @@ FAMILIES = {
         GRID | {"width": 8, "layers": 1, "routes": 2},
     ),
     "grid-conv": (sums(60), "s2g-cnn", GRID | {"width": 4, "blocks": 1, "cols": 8}),
+    "formula-loop": (sums(60), "looped", {"width": 8, "layers": 1, "channels": 4, "waves": 8}),
     "universal": (sums(60), "universal-transformer", ATTENTION),
     "recurrent": (sums(60), "lstm-attention", {"width": 8}),
     "memory": (sums(60), "rmc", {"width": 8}),

@@ -7,7 +7,7 @@ import signal
 import subprocess
 
 import pytest
-from helpers import FAMILIES, GRIDSEQ, QUICK, same_weights, sums, train_family
+from helpers import FAMILIES, GRIDSEQ, QUICK, pairs, same_weights, sums, train_family
 
 import gridseq
 from gridseq import GridseqError
@@ -145,3 +145,12 @@ def test_an_existing_model_is_replaced_only_on_request(rough_model):
     (folder / "notes.txt").write_text("mine")
     assert gridseq.train(sums(40), folder, steps=3, overwrite=True, **QUICK).summary.steps == 3
     assert (folder / "notes.txt").read_text() == "mine"
+
+
+def test_a_run_resumes_with_its_recipe_when_the_automatic_choice_has_changed(tmp_path, monkeypatch):
+    data = pairs("program", 2, 200)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("gridseq.training.choice.MANY_PATTERNS", 10**6)
+        stop_after(patch, 1)
+        gridseq.train(data, tmp_path, steps=3, **QUICK)
+    assert gridseq.train(data, tmp_path, resume=True, quiet=True).config.recipe.name == "s2g-scan"

@@ -12,7 +12,10 @@ from gridseq import GridseqError
 from gridseq.models.codecs.shapes import learn_shape_rule
 from gridseq.models.predictor import make_codec, make_network
 from gridseq.nn.decoding import greedy
+from gridseq.nn.recurrent import DeepLSTM
 from gridseq.recipes import DEFAULTS, load_recipe, recipe_files
+from gridseq.training.plan import make_plan
+from gridseq.training.request import make_request
 
 LONGER = {
     "text": ["1+2", "12+345", "1234567+123", "9+99999999999"],
@@ -30,7 +33,9 @@ def test_an_input_gets_the_same_answer_alone_and_in_a_batch(family):
         assert (alone.confidence or 0) == pytest.approx(together.confidence or 0, rel=1e-2)
 
 
-@pytest.mark.parametrize("family", ["transformer", "grid-scan", "looped-pairs", "sentence-loop"])
+@pytest.mark.parametrize(
+    "family", ["transformer", "grid-scan", "looped-pairs", "sentence-loop", "formula-loop"]
+)
 def test_training_in_bfloat16(family):
     model = train_family(family, steps=3, extra={"precision": "bfloat16"})
     plain = train_family(family, steps=3, extra={"precision": "float32"})
@@ -67,15 +72,15 @@ def test_fixed_point_decoding_is_token_by_token_decoding(seed, stop, dependence)
 
 
 def copies(count):
-    """The answer is the input's last two letters."""
-    words = ["".join(row) for row in np.random.default_rng(0).choice([*"abcd"], (count, 5))]
+    """The answer is the input's last two symbols."""
+    words = ["".join(row) for row in np.random.default_rng(0).choice([*"1234"], (count, 5))]
     return [(word, word[-2:]) for word in words]
 
 
-@pytest.mark.parametrize("kind", ["text", "story"])
-@pytest.mark.parametrize("index", range(8))
-def test_every_text_and_story_recipe_learns_a_small_case(kind, index):
-    name = list(recipe_files(kind))[index]
+@pytest.mark.parametrize(
+    ("kind", "name"), [(kind, name) for kind in ("text", "story") for name in recipe_files(kind)]
+)
+def test_every_text_and_story_recipe_learns_a_small_case(kind, name):
     data = copies(500) if kind == "text" else stories(500)
     settings = {"batch": 16, "warmup": 10, "hold_out": False, "learning_rate": 0.01}
     settings |= {"cols": 6, "blocks": 1} if name in ("s2g-cnn", "s2g-acnn") else {}
@@ -213,3 +218,43 @@ def test_looped_learns_easy_sudoku():
 def test_the_aligned_grid_of_the_addition_experiment():
     model = train_family("grid-conv", steps=2, extra={"split_at": "+"})
     assert ["".join(row) for row in model.explain("12+345").grid] == ["543", "21", ""]
+
+
+@pytest.mark.parametrize("extra", [{}, {"decoder_layers": 2, "codec.square": True}])
+def test_separable_attention_is_plain_attention(extra, monkeypatch):
+    model = train_family("coordinates", extra=extra)
+    inputs = [x for x, _ in matrix_pairs(np.fliplr, 12, 1, 9, seed=1)]
+    found = []
+    for cells in (1, 10**9):
+        monkeypatch.setattr("gridseq.models.networks.transformer.MANY_CELLS", cells)
+        found.append([(p.output, pytest.approx(p.confidence, rel=1e-3)) for p in model.run(inputs)])
+    assert found[0] == [(output, chance.expected) for output, chance in found[1]]
+
+
+@given(st.integers(0, 999), st.integers(1, 3))
+def test_the_lstm_gives_each_padded_sequence_its_own_last_state(seed, layers):
+    torch.manual_seed(seed)
+    core, x, lengths = DeepLSTM(4, layers), torch.randn(3, 6, 4), torch.randint(1, 7, (3,))
+    outputs, state = core(x, None, lengths)
+    for n, length in enumerate(lengths):
+        expected = core.lstm(x[n : n + 1, :length])
+        got = outputs[n : n + 1, :length], tuple(part[:, n : n + 1] for part in state)
+        torch.testing.assert_close(got, expected)
+
+
+@pytest.mark.parametrize(
+    ("task", "size", "recipe"),
+    [("program", 4, "looped"), ("number-sequence", 3, "s2g-scan"), ("add-or-sub", 5, "s2g-scan")],
+)
+def test_only_a_file_of_formulas_gets_the_looped_recipe(task, size, recipe):
+    assert make_plan(pairs(task, size, 300), make_request()).config.recipe.name == recipe
+
+
+def test_looped_text_shows_its_rows_and_refuses_what_it_cannot_take():
+    model = train_family("formula-loop", steps=2)
+    assert ["".join(row) for row in model.explain("12+345+6").grid] == ["6", "543", "21"]
+    assert len(list(model.answers(["+", "1"]))) == 2
+    with pytest.raises(GridseqError, match="257 numbers"):
+        model.predict(["+".join("1" * 257)])
+    with pytest.raises(GridseqError, match="needs numbers"):
+        gridseq.train([("ab", "b"), ("ba", "a")], recipe="looped", steps=1, quiet=True)

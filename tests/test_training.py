@@ -13,7 +13,7 @@ from gridseq.data.entities import relabel
 from gridseq.example import Example
 from gridseq.models.batching import cut
 from gridseq.scoring import auroc, percent, wilson
-from gridseq.training import plan
+from gridseq.training import choice, plan
 
 
 def test_addition_holds_far_past_its_training(adder):
@@ -74,7 +74,8 @@ def test_a_failed_default_falls_back_and_the_better_is_kept(monkeypatch):
         zero = np.pad(x == 0, 1)
         return (x == 0) | zero[:-2, 1:-1] | zero[2:, 1:-1] | zero[1:-1, :-2] | zero[1:-1, 2:]
 
-    monkeypatch.setattr(plan, "load_recipe", short)
+    for module in (plan, choice):
+        monkeypatch.setattr(module, "load_recipe", short)
     model = gridseq.train(matrix_pairs(rule, 400, 3, 5), quiet=True)
     assert model.config.recipe.name == "looped"
     assert "so looped is tried too" in str(model.summary)
@@ -164,3 +165,8 @@ def test_one_very_long_example_trains_without_a_quadratic_grid():
     assert (
         gridseq.train(data, steps=1, settings=settings, quiet=True).config.largest_scored > 59_000
     )
+
+
+def test_compare_refuses_two_recipes_with_one_name():
+    with pytest.raises(GridseqError, match="two recipes are named mine"):
+        gridseq.compare("addition", recipes=["a/mine.toml", "b/mine.toml"])

@@ -10,3 +10,5 @@ VOCABULARY = 20_000
 """Distinct symbols in the training data."""
 LINE_LENGTH = 16_000_000
 """Characters in one line of a text file."""
+FORMULA_NUMBERS = 256
+FORMULA_CELLS = 2_000_000  # the count of numbers, times the digits of the longest

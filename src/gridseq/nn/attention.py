@@ -1,10 +1,13 @@
-"""Multi-head attention through torch's fused kernel, with a key/value cache."""
+"""Multi-head attention with a key/value cache."""
 
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear, pad, scaled_dot_product_attention
+from torch.nn.functional import linear, pad
+
+from gridseq.nn.attend import attend
+from gridseq.nn.positions import Codes
 
 
 @dataclass
@@ -47,7 +50,7 @@ class Attention(nn.Module):
     def forward(self, x: Tensor, mask: Tensor | None = None) -> Tensor:
         """Self-attention over x (B, T, D). `mask` broadcasts to (B, heads, T, T)."""
         q, k, v = self._parts(x, 0, 3)
-        return self._merge(scaled_dot_product_attention(q, k, v, mask))
+        return self._merge(attend(q, k, v, mask))
 
     def causal(self, x: Tensor, cache: Cache | None = None, start: int = 0) -> Tensor:
         """Self-attention for x (B, T, D), which follows `start` places held in `cache`."""
@@ -57,7 +60,7 @@ class Attention(nn.Module):
         mask = None
         if start and x.shape[1] > 1:
             mask = x.new_ones(x.shape[1], k.shape[2], dtype=torch.bool).tril(start)
-        return self._merge(scaled_dot_product_attention(q, k, v, mask, is_causal=start == 0))
+        return self._merge(attend(q, k, v, mask, causal=start == 0))
 
     def cross(
         self,
@@ -65,13 +68,13 @@ class Attention(nn.Module):
         memory: Tensor,
         mask: Tensor | None = None,
         cache: Cache | None = None,
-        codes: tuple[Tensor, Tensor] | None = None,
+        codes: Codes | None = None,
         record: list[Tensor] | None = None,
     ) -> Tensor:
         """Attention from x (B, T, D) to memory (B, S, D).
 
-        `codes` are further query and key channels, (B, heads, T or S, C), whose product is added
-        to the scores. How much each place draws on each token, (B, T, S), goes into `record`.
+        With `codes`, x may be (B, 1, D) for all of their places, which is far quicker. How much
+        each place draws on each token, (B, T, S), goes into `record`.
         """
         (q,) = self._parts(x, 0, 1)
         if cache and cache.keys is not None and cache.values is not None:
@@ -82,15 +85,19 @@ class Attention(nn.Module):
                 cache.keys, cache.values = k, v
         width = q.shape[-1]
         scale = width**-0.5
+        if codes and q.shape[2] < codes.queries.shape[2]:
+            scores = q @ k.mT * scale
+            scores = scores if mask is None else scores.masked_fill(~mask, -torch.inf)
+            return self._merge(codes.attend(scores[:, :, 0], v))
         if codes:
-            q = torch.cat([q, (codes[0] / scale).to(q.dtype)], -1)
-            k = torch.cat([k, codes[1].to(k.dtype)], -1)
-            v = pad(v, (0, codes[0].shape[-1]))  # the fused kernel wants equal widths
+            q = torch.cat([q, (codes.queries / scale).to(q.dtype)], -1)
+            k = torch.cat([k, codes.keys.to(k.dtype)], -1)
+            v = pad(v, (0, codes.keys.shape[-1]))  # the fused kernel wants equal widths
         if record is not None:
             # A head counts for as much as its choice of token moves the output.
             spread = (v - v.mean(2, keepdim=True))[..., :width]
             moved = spread @ self.out.weight.unflatten(1, (self.heads, -1)).permute(1, 2, 0)
             effect = moved.norm(dim=-1).mean(-1)[..., None, None]
             record.append(((q @ k.mT * scale).softmax(-1) * effect).sum(1))
-        y = scaled_dot_product_attention(q, k, v, mask, scale=scale)
+        y = attend(q, k, v, mask, scale=scale)
         return self._merge(y[..., :width])

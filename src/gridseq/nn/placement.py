@@ -15,6 +15,8 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.autograd.function import once_differentiable
+from torch.library import custom_op
 from torch.nn.functional import pad
 
 UPDATE, PUSH, SKIP = range(3)
@@ -24,8 +26,7 @@ def placement_weights(actions: Tensor, rows: int, cols: int) -> Tensor:
     """actions (B, T, 3) -> the weight of each token in each cell, (B, T, rows, cols)."""
     actions = actions.to(torch.promote_types(actions.dtype, torch.float32))
     if actions.device.type == "cpu":
-        weights: Tensor = _scan(actions, rows, cols)
-        return weights
+        return (_forward_op if torch.compiler.is_compiling() else _Scan.apply)(actions, rows, cols)
     if actions.is_cuda and os.environ.get("GRIDSEQ_TRITON") == "1":  # not yet run on a GPU
         from gridseq.nn.scan_triton import TritonScan
 
@@ -58,7 +59,6 @@ def landing_cells(choices: Tensor) -> tuple[Tensor, Tensor]:
     return torch.where(written, pushes[:, -1:] - pushes, -1), row_end - writes
 
 
-@torch.library.custom_op("gridseq::placement_scan", mutates_args=(), device_types="cpu")
 def _scan(actions: Tensor, rows: int, cols: int) -> Tensor:
     from gridseq.nn import scan_numba  # prediction uses the gather, and never pays for Numba
 
@@ -67,7 +67,6 @@ def _scan(actions: Tensor, rows: int, cols: int) -> Tensor:
     return weights
 
 
-@torch.library.custom_op("gridseq::placement_scan_backward", mutates_args=(), device_types="cpu")
 def _scan_backward(actions: Tensor, d_weights: Tensor) -> Tensor:
     from gridseq.nn import scan_numba
 
@@ -77,14 +76,27 @@ def _scan_backward(actions: Tensor, d_weights: Tensor) -> Tensor:
     return d_actions
 
 
-def _save(ctx: Any, inputs: tuple[Tensor, int, int], output: Tensor) -> None:
-    ctx.save_for_backward(inputs[0])
+class _Scan(torch.autograd.Function):
+    """The kernels, called directly. Only a compiled graph needs the slower operator below."""
+
+    @staticmethod
+    def forward(ctx: Any, actions: Tensor, rows: int, cols: int) -> Tensor:
+        ctx.save_for_backward(actions)
+        return _scan(actions, rows, cols)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, d_weights: Tensor) -> tuple[Tensor, None, None]:
+        return _scan_backward(ctx.saved_tensors[0], d_weights), None, None
 
 
-def _differentiate(ctx: Any, d_weights: Tensor) -> tuple[Tensor, None, None]:
-    return _scan_backward(*ctx.saved_tensors, d_weights), None, None
-
-
-_scan.register_fake(lambda actions, rows, cols: actions.new_empty(*actions.shape[:2], rows, cols))
-_scan_backward.register_fake(lambda actions, d_weights: actions.new_empty(actions.shape))
-_scan.register_autograd(_differentiate, setup_context=_save)
+_forward_op = custom_op("gridseq::placement_scan", _scan, mutates_args=(), device_types="cpu")
+_backward_op = custom_op(
+    "gridseq::placement_scan_backward", _scan_backward, mutates_args=(), device_types="cpu"
+)
+_forward_op.register_fake(lambda x, rows, cols: x.new_empty(*x.shape[:2], rows, cols))
+_backward_op.register_fake(lambda actions, d_weights: actions.new_empty(actions.shape))
+_forward_op.register_autograd(
+    lambda ctx, d_weights: (_backward_op(*ctx.saved_tensors, d_weights), None, None),
+    setup_context=lambda ctx, inputs, output: ctx.save_for_backward(inputs[0]),
+)

@@ -1,9 +1,13 @@
 """Position signals: sinusoids for sequences, and coordinates for the cells of a matrix."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad, threshold
 
-from gridseq.limits import MATRIX_SIDE
+TINY = 1e-15  # smaller weights would lead to denormals, which are slow on many CPUs
+CACHED = 1 << 20  # numbers at a time, so that they stay in the CPU's cache
 
 
 def sinusoids(end: int, width: int, device: torch.device | None = None, start: int = 0) -> Tensor:
@@ -16,6 +20,45 @@ def sinusoids(end: int, width: int, device: torch.device | None = None, start: i
 def binary_code(index: Tensor, bits: int) -> Tensor:
     """Integers (...) -> their binary digits as -1 and 1, (..., bits)."""
     return (index[..., None] >> torch.arange(bits, device=index.device) & 1) * 2.0 - 1.0
+
+
+class Codes(NamedTuple):
+    """Further query and key channels, whose product is added to the attention scores."""
+
+    queries: Tensor
+    """(B, heads, T, 2 bits): for the row, then for the column."""
+    keys: Tensor
+    """(B, heads, S, 2 bits): the binary code of `cells`, which are (B, S, 2)."""
+    cells: Tensor
+
+    def attend(self, scores: Tensor, values: Tensor) -> Tensor:
+        """Attention where all queries share their other `scores` (B, heads, S), -inf on padding.
+
+        A weight is then a product of one for the row, one for the column and one for the cell, so
+        the sum over cells is a matrix product, with no exponential for each pair. The cells must
+        fill a rectangle. values (B, heads, S, D) -> (B, heads, T, D).
+        """
+        sides = self.cells.amax(1) + 1
+        rows, cols = sides.amax(0).tolist()
+        weighted = scores.softmax(-1)[..., None] * pad(values, (0, 1), value=1.0)
+        place = (self.cells[..., 0] * cols + self.cells[..., 1])[:, None, :, None]
+        table = weighted.new_zeros(*scores.shape[:2], rows * cols, weighted.shape[3])
+        table = table.scatter_add_(2, place.expand_as(weighted), weighted)
+        table = table.unflatten(2, (rows, cols)).mT.flatten(3)  # (B, heads, rows, (D + 1) cols)
+
+        def along(axis: int, count: int, queries: Tensor) -> Tensor:
+            index = torch.arange(count, device=sides.device)
+            found = queries @ binary_code(index, queries.shape[3]).T
+            found = found.masked_fill(index >= sides[:, axis, None, None, None], -torch.inf)
+            return threshold(found.softmax(-1), TINY, 0.0)
+
+        parts = []
+        for queries in self.queries.split(max(16, CACHED // table[:, :, 0].numel()), 2):
+            by_row, by_column = map(along, (0, 1), (rows, cols), queries.chunk(2, -1))
+            lines = (by_row @ table).unflatten(3, (-1, cols))
+            parts.append(lines.mul_(by_column[..., None, :]).sum(-1))
+        summed = torch.cat(parts, 2)
+        return summed[..., :-1] / summed[..., -1:]
 
 
 class Coordinates(nn.Module):
@@ -35,16 +78,18 @@ class Coordinates(nn.Module):
 
     def forward(
         self, source: Tensor, source_shape: Tensor, target: Tensor, target_shape: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """Cells (B, S or T, 2) and shapes (B, 2) -> queries and keys (B, heads, T or S, C)."""
-        # Looking at the sides would stall a GPU. Spare bits change no attention weight.
-        longest = int(source_shape.max()) if source.is_cpu else min(source.shape[1], MATRIX_SIDE)
-        bits = max(1, (longest - 1).bit_length())
-        edges = torch.cat([target, target_shape[:, None] - 1 - target], -1)  # (B, T, 4)
+    ) -> Codes:
+        """From cells (B, S or T, 2) and shapes (B, 2)."""
+        bits = max(1, (int(source_shape.max()) - 1).bit_length())
+        # A view depends on the row or on the column, so each is worked out once for a whole line.
+        index = torch.arange(int(target.max()) + 1, device=target.device)
+        from_end = target_shape[..., None] - 1 - index  # (B, 2 output axes, N)
         moves = torch.arange(-self.reach, self.reach + 1, device=target.device)
-        views = (edges[..., None] + moves).flatten(2)[:, :, None]  # (B, T, 1, V)
-        codes = binary_code(views % source_shape[:, None, :, None], bits)  # (B, T, 2, V, bits)
-        weights = self.views.softmax(-1) * self.gain[:, None, None]
-        queries = torch.einsum("hav,btavc->bhtac", weights, codes).flatten(3)
+        views = torch.stack([index.expand_as(from_end), from_end], -1)[..., None] + moves
+        codes = binary_code(views[..., None] % source_shape.view(-1, 1, 1, 1, 1, 2), bits)
+        weights = (self.views.softmax(-1) * self.gain[:, None, None]).unflatten(2, (2, 2, -1))
+        lines = torch.einsum("haeom,bonemac->bonhac", weights, codes).flatten(4)
+        places = target.mT[..., None, None].expand(-1, -1, -1, *lines.shape[3:])
+        queries = lines.gather(2, places).sum(1).transpose(1, 2)
         keys = binary_code(source, bits).flatten(2)[:, None]
-        return queries, keys.expand(-1, len(self.gain), -1, -1)
+        return Codes(queries, keys.expand(-1, len(self.gain), -1, -1), source)

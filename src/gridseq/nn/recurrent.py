@@ -4,7 +4,6 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from gridseq.nn.attention import Attention
 
@@ -41,12 +40,27 @@ class DeepLSTM(nn.Module):
         self.lstm = nn.LSTM(width, width, layers, batch_first=True)
 
     def forward(self, x: Tensor, state: Any = None, lengths: Tensor | None = None) -> Any:
-        """x (B, T, width) -> outputs (B, T, width), and the state after `lengths` (B,) tokens."""
+        """x (B, T, width) -> outputs (B, T, width), and the state.
+
+        With `lengths` (B,), it starts from zeros and gives the state after that many tokens.
+        """
         if lengths is None:
             return self.lstm(x, state)
-        packed = pack_padded_sequence(x, lengths.cpu(), batch_first=True, enforce_sorted=False)
-        outputs, state = self.lstm(packed, state)
-        return pad_packed_sequence(outputs, batch_first=True, total_length=x.shape[1])[0], state
+        # Packed sequences would leave the CPU's fast kernel. Instead, a further input channel
+        # marks the padding, where it shuts the input gate and opens the forget gate.
+        padding = torch.arange(x.shape[1], device=x.device) >= lengths[:, None]
+        blank = x.new_zeros(1, len(x), x.shape[2])
+        hold = x.new_tensor([-1e4, 1e4, 0, 0]).repeat_interleave(x.shape[2])[:, None]
+        last, cells = [], []
+        for inward, *others in self.lstm.all_weights:
+            weights = [torch.cat([inward, hold], 1), *others]
+            marked = torch.cat([x, padding[..., None]], -1)
+            x, _, cell = torch.lstm(
+                marked, (blank, blank), weights, True, 1, 0.0, self.training, False, True
+            )
+            last.append(x[torch.arange(len(x), device=x.device), lengths - 1])
+            cells.append(cell[0])
+        return x, (torch.stack(last), torch.stack(cells))
 
 
 class RelationalMemory(nn.Module):

@@ -48,12 +48,12 @@ class Seq2Grid(nn.Module):
         with torch.no_grad():  # start by writing most tokens into the top row
             self.choose.bias.copy_(torch.tensor([1.0, 0.0, 0.0]))
 
-    def chances(self, tokens: Tensor, mask: Tensor | None = None) -> Tensor:
+    def chances(self, tokens: Tensor, mask: Tensor | None = None, noisy: bool = True) -> Tensor:
         """The controller's soft actions (B, T, 3): update, push, no-op. Padding is a no-op."""
         if mask is None:
             mask = tokens.new_ones(tokens.shape[:2], dtype=torch.bool)
         logits = self.choose(self.controller(tokens.masked_fill(~mask.bool()[..., None], 0), mask))
-        if self.training and self.noise:
+        if noisy and self.training and self.noise:
             logits = logits + self.noise * torch.randn_like(logits)
         if not self.skips:
             logits = pad(logits[..., :SKIP], (0, 1), value=-torch.inf)

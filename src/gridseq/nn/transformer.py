@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from gridseq.nn.attention import Attention, Cache
-from gridseq.nn.positions import sinusoids
+from gridseq.nn.positions import Codes, sinusoids
 
 
 @dataclass
@@ -18,8 +18,8 @@ class Context:
     """The encoder's output, (B, S, D)."""
     mask: Tensor | None = None
     """(B, 1, 1, S), true for real tokens."""
-    codes: tuple[Tensor, Tensor] | None = None
-    """Position channels for cross-attention: see `Attention.cross`."""
+    codes: Codes | None = None
+    """Position channels for cross-attention."""
     places: int = 0
     """The length of the key/value cache; 0 for none."""
     start: int = 0
@@ -47,7 +47,9 @@ class Layer(nn.Module):
         self.pre_norm = pre_norm
         self.own = Attention(width, heads) if own else None
         self.cross = Attention(width, heads) if cross else None
-        self.feed = nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, width))
+        self.feed = nn.Sequential(
+            nn.Linear(width, hidden), nn.ReLU(inplace=True), nn.Linear(hidden, width)
+        )
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(1 + own + cross))
 
     def forward(

@@ -69,7 +69,9 @@ def _take(x: Any, plan: np.ndarray) -> Any:
         return x.take(plan, axis=-1)
     xp = array_namespace(x)
     index = xp.asarray(plan, device=device(x))
-    if is_torch_array(x):  # torch's fastest way along the last axis
+    if is_torch_array(x):  # `gather` is fastest, but gives each row a single thread
+        if x.numel() == x.shape[-1]:
+            return x.take(index).view(*x.shape[:-1], len(index))
         return x.gather(-1, index.expand(*x.shape[:-1], -1))
     return xp.take(x, index, axis=-1)
 

@@ -20,6 +20,8 @@ class Task:
     """The sizes trained on by default."""
     limits: range = range(1, 1001)
     """The sizes that can be drawn."""
+    recipe: str | None = None
+    """The default recipe, if it is not that of its kind."""
     report: tuple[str, ...] = ()
     """The test sets scored after training, beside the largest trained size."""
     named_sets: Mapping[str, str] = {}

@@ -23,6 +23,7 @@ class Program(Arithmetic):
     """`j=891\\nfor x in range(11):j-=878\\nprint((368 if 821<874 else j))` gives `368`."""
 
     name = "program"
+    recipe = "looped"
     report = ("ID", "OOD")
     named_sets: Mapping[str, str] = {"ID": "5", "OOD": "7"}
 

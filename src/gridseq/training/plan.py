@@ -9,17 +9,17 @@ from zlib import crc32
 
 from gridseq.data import Dataset, load_dataset, read_examples
 from gridseq.data.dataset import checked, conform
-from gridseq.data.kinds import uses_words
 from gridseq.data.readers import is_path
 from gridseq.data.splits import first_held_size, split_validation
 from gridseq.errors import GridseqError
 from gridseq.example import Example, key_of
 from gridseq.models.config import Config
 from gridseq.models.predictor import make_codec
-from gridseq.recipes import DEFAULTS, Recipe, load_recipe
+from gridseq.recipes import Recipe, load_recipe
 from gridseq.registry import unknown
 from gridseq.tasks import TASKS, Task, register_task
 from gridseq.tasks.sampling import check_size
+from gridseq.training.choice import choose_recipe
 from gridseq.training.request import Request
 from gridseq.training.streams import ListStream, Stream, TaskStream
 
@@ -47,18 +47,19 @@ class Plan:
         return self.config.model_copy(update={"recipe": recipe, "codec": _fit(recipe, self.sample)})
 
 
-def make_plan(source: Any, request: Request) -> Plan:
+def make_plan(source: Any, request: Request, choice: str | None = None) -> Plan:
+    """`choice` is a recipe that stands in for the automatic choice."""
     if isinstance(source, Task):
         register_task(source)
         source = source.name
     if isinstance(source, str) and source in TASKS:
-        return _plan_task(TASKS[source], request)
+        return _plan_task(TASKS[source], request, choice)
     if is_path(source) and not Path(source).exists():
         if Path(source).suffix or len(Path(source).parts) > 1:
             raise GridseqError(f"no such file: {source}")
         raise unknown("task or file", str(source), list(TASKS))
     name = Path(source).name if is_path(source) else "Python objects"
-    return _plan_data(load_dataset(source, request.reading), name, request)
+    return _plan_data(load_dataset(source, request.reading), name, request, choice)
 
 
 def _fit(recipe: Recipe, examples: Sequence[Example]) -> dict[str, Any]:
@@ -67,31 +68,8 @@ def _fit(recipe: Recipe, examples: Sequence[Example]) -> dict[str, Any]:
     return codec.model_dump(mode="json")
 
 
-def _choose(
-    kind: str, task: str | None, request: Request, data: Sequence[Example] = ()
-) -> tuple[Recipe, str]:
-    """The recipe, and a note that says why."""
-    name, why = DEFAULTS[kind], f"the default for {kind} data"
-    if request.recipe:
-        name, why = request.recipe, "as asked"
-    elif request.order and kind in ("graph", "sudoku"):
-        name, why = "transformer", "the recipe that --order applies to"
-    elif kind == "text" and _outputs_outgrow_inputs(data):
-        name = "transformer"
-        why = "many outputs are longer than their inputs, which does not suit a grid model"
-    recipe = request.apply(load_recipe(name, kind, task, request.scale))
-    return recipe, f"Recipe: {recipe.name} ({why})."
-
-
-def _outputs_outgrow_inputs(examples: Sequence[Example]) -> bool:
-    examples = examples[:: 1 + len(examples) // 5000]
-    words = uses_words([example.output for example in examples])
-    longer = sum(len(e.output.split() if words else e.output) > e.size + 2 for e in examples)
-    return longer > 0.2 * len(examples)
-
-
-def _plan_task(task: Task, request: Request) -> Plan:
-    recipe, note = _choose(task.kind, task.name, request)
+def _plan_task(task: Task, request: Request, choice: str | None) -> Plan:
+    recipe, note = choose_recipe(task.kind, task, request, choice)
     sizes, settings = request.sizes() or task.sizes, recipe.training
     check_size(task, sizes[0])
     check_size(task, sizes[-1])
@@ -110,8 +88,8 @@ def _plan_task(task: Task, request: Request) -> Plan:
     return Plan(config, sample, stream, _fingerprint(recipe, sample), notes)
 
 
-def _plan_data(data: Dataset, name: str, request: Request) -> Plan:
-    recipe, note = _choose(data.kind, None, request, data.examples)
+def _plan_data(data: Dataset, name: str, request: Request, choice: str | None) -> Plan:
+    recipe, note = choose_recipe(data.kind, None, request, choice, data.examples)
     examples, test, notes = data.examples, data.test, [*data.notes, note]
     if sizes := request.sizes():
         examples = [example for example in examples if example.size in sizes]

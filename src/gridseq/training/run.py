@@ -15,7 +15,7 @@ from gridseq.errors import GridseqError
 from gridseq.example import Example
 from gridseq.models.folder import CONFIG, RESUME, SUMMARY, load_model, save_model, write_atomically
 from gridseq.models.predictor import Predictor
-from gridseq.recipes import Recipe, revise
+from gridseq.recipes import DEFAULTS, Recipe, revise
 from gridseq.scoring import Evaluation, Runner, percent, score_by_size, score_sets
 from gridseq.testsets import accept_examples, default_sets, task_sets
 from gridseq.training.checkpoint import (
@@ -68,6 +68,9 @@ def train(
         if checkpoint:
             request = continued(checkpoint.state.request, request)
         plan = make_plan(source, request)
+        if checkpoint and checkpoint.state.fingerprint != plan.fingerprint and not request.recipe:
+            # Another release may have chosen the kind's default where this one does not.
+            plan = make_plan(source, request, DEFAULTS[plan.config.kind])
         for note in plan.notes:
             monitor.note(note)
         resumed = checkpoint is not None

@@ -12,6 +12,7 @@ NETWORKS: Registry[type[Network]] = Registry(
         "looped": "gridseq.models.networks.looped:LoopedNetwork",
         "grid-scan": "gridseq.models.networks.columns:ScanNetwork",
         "grid-conv": "gridseq.models.networks.columns:ConvNetwork",
+        "formula-loop": "gridseq.models.networks.formulas:FormulaNetwork",
         "recurrent": "gridseq.models.networks.recurrent:RecurrentNetwork",
         "sentence-loop": "gridseq.models.networks.labels:SentenceLabeller",
         "grid-label": "gridseq.models.networks.labels:GridLabeller",

@@ -33,6 +33,14 @@ class Network(nn.Module):
         """
         raise NotImplementedError
 
+    def forced(self, batch: Batch) -> Tensor:
+        """Ids as `answer` gives them, but with each chosen after the `target`'s own before it.
+
+        Only the papers' teacher-forced scores use this. It differs from `answer` only where a
+        network reads what it has written.
+        """
+        return self.answer(batch)[0]
+
     def forward(self, batch: Batch, progress: float) -> Tensor:
         return self.loss(batch, progress)
 

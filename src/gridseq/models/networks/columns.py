@@ -4,48 +4,23 @@ from typing import Literal
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, pad
+from torch.nn.functional import pad
 
 from gridseq.errors import GridseqError
-from gridseq.models.codecs import END, FILL, PAD, Batch
+from gridseq.models.codecs import END, Batch
 from gridseq.models.codecs.text import TextCodec
-from gridseq.models.networks.base import choose
+from gridseq.models.networks.answers import columns_loss, lay_out, read_columns, read_widening
 from gridseq.models.networks.grids import GridNetwork, GridOptions
 from gridseq.nn.convolutions import Bottleneck
 from gridseq.nn.gated_scan import GatedScan
 from gridseq.nn.grid import write_grid
 from gridseq.nn.placement import landing_cells
-from gridseq.nn.recurrent import reverse
 from gridseq.nn.routing import RowRouter
 from gridseq.recipes.schema import Depth, Width
 
 
 def _likeliest(actions: Tensor) -> Tensor:
     return actions.argmax(-1) if actions.is_floating_point() else actions
-
-
-def _columns_loss(logits: Tensor, laid: Tensor, codec: TextCodec) -> Tensor:
-    """The blanks after an answer count too: they are how the network says that it has ended."""
-    laid = pad(laid, (0, logits.shape[1] - laid.shape[1]))
-    total = cross_entropy(logits.float().flatten(0, 1), laid.flatten(), reduction="sum")
-    return total / (len(laid) * (codec.mean_output + 1))
-
-
-def _read_columns(logits: Tensor, widths: Tensor, backwards: bool) -> tuple[Tensor, Tensor, Tensor]:
-    """logits (B, W, V) -> ids up to the first blank, then END; log-probabilities; whether ended."""
-    specials = torch.isin(torch.arange(logits.shape[2]), torch.tensor([END, FILL]))
-    ids, scores = choose(logits.masked_fill(specials.to(logits.device), -torch.inf))
-    place = torch.arange(ids.shape[1], device=ids.device)
-    lengths = torch.where(ids == PAD, place, widths[:, None]).amin(1).minimum(widths)
-    ended = lengths < widths
-    ids = reverse(ids, lengths) if backwards else ids
-    ids = torch.where(place == lengths[:, None], END * ended[:, None], ids)
-    return ids, (scores * (place <= lengths[:, None])).sum(1), ended
-
-
-def _answer_symbols(target: Tensor, backwards: bool) -> Tensor:
-    symbols = target * (target != END)
-    return reverse(symbols, (symbols != PAD).sum(1)) if backwards else symbols
 
 
 class ScanOptions(GridOptions):
@@ -93,20 +68,18 @@ class ScanNetwork(GridNetwork):
         # One width for the batch, a little at random, so that it says nothing about an answer.
         needed = int(self.widths(_likeliest(actions)).max()) - self.MARGIN
         cols = max(needed, batch["target"].shape[1] - 1) + 1 + int(torch.randint(self.MARGIN, ()))
-        laid = _answer_symbols(batch["target"], self.options.backwards)
-        return _columns_loss(self._logits(actions, tokens, cols, None), laid, self.codec) + penalty
+        laid = lay_out(batch["target"], self.options.backwards)
+        return columns_loss(self._logits(actions, tokens, cols, None), laid, self.codec) + penalty
 
     def answer(self, batch: Batch, quick: bool = False) -> tuple[Tensor, Tensor]:
         tokens, actions, _ = self.act(batch["source"])
         choices = _likeliest(actions)
-        widths, limits = self.widths(choices), self.codec.answer_limits(batch["source"])
-        while True:
-            logits = self._logits(choices, tokens, int(widths.max()), widths)
-            ids, scores, ended = _read_columns(logits, widths, self.options.backwards)
-            grow = ~ended & (widths < limits)
-            if not grow.any():
-                return ids, scores
-            widths = widths * (1 + grow)
+        return read_widening(
+            lambda widths: self._logits(choices, tokens, int(widths.max()), widths),
+            self.widths(choices),
+            self.codec.answer_limits(batch["source"]),
+            self.options.backwards,
+        )
 
 
 class ConvOptions(GridOptions):
@@ -140,9 +113,9 @@ class ConvNetwork(GridNetwork):
 
     def loss(self, batch: Batch, progress: float) -> Tensor:
         logits, penalty = self._logits(batch["source"], progress)
-        laid = pad(_answer_symbols(batch["target"], True), (1, 0), value=END)
-        return _columns_loss(logits, laid, self.codec) + penalty
+        laid = pad(lay_out(batch["target"], True), (1, 0), value=END)
+        return columns_loss(logits, laid, self.codec) + penalty
 
     def answer(self, batch: Batch, quick: bool = False) -> tuple[Tensor, Tensor]:
         logits = self._logits(batch["source"])[0][:, 1:]
-        return _read_columns(logits, self.widths(batch["source"]) - 1, True)[:2]
+        return read_columns(logits, self.widths(batch["source"]) - 1, True)[:2]

@@ -35,6 +35,13 @@ class GridOptions(Settings):
     """Give the actions instead of learning them: each of these symbols starts a new row."""
 
 
+def grid_trace(actions: Tensor, rows: int, cols: int) -> dict[str, Tensor]:
+    """`Network.trace` for one example's actions (1, T, 3)."""
+    numbers = torch.arange(1, actions.shape[1] + 1, device=actions.device)[None, :, None]
+    grid = write_grid(actions.argmax(-1), numbers, rows, cols)
+    return {"actions": actions[0], "grid": grid[0, ..., 0]}
+
+
 class GridNetwork(Network):
     """Embeds the input and chooses the actions. Subclasses decode the grid."""
 
@@ -68,8 +75,8 @@ class GridNetwork(Network):
         return tokens, actions, weight * (entropy(actions) / real.sum(1)).mean()
 
     def _chances(self, source: Tensor, frozen: bool = False) -> Tensor:
-        self.layer.noise = 0.0 if frozen else self.grid_options.noise
-        actions = self.layer.chances((self.cues or self.embed)(source), source != PAD)
+        cues = (self.cues or self.embed)(source)
+        actions = self.layer.chances(cues, source != PAD, noisy=not frozen)
         if self.grid_options.skips:
             return actions
         # END may start a row, but must not shift the last one out of line: it skips instead.
@@ -78,10 +85,7 @@ class GridNetwork(Network):
     def trace(self, batch: Batch) -> dict[str, Tensor]:
         source = batch["source"]
         actions = one_hot(self.act(source)[1], 3).float() if self.breaks else self._chances(source)
-        numbers = torch.arange(1, actions.shape[1] + 1, device=actions.device)[None, :, None]
-        cols = int(self.widths(actions.argmax(-1))[0])
-        grid = write_grid(actions.argmax(-1), numbers, self.layer.rows, cols)
-        return {"actions": actions[0], "grid": grid[0, ..., 0]}
+        return grid_trace(actions, self.layer.rows, int(self.widths(actions.argmax(-1))[0]))
 
     def widths(self, choices: Tensor) -> Tensor:
         """The columns (B,) that these actions (B, T) get."""

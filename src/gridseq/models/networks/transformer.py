@@ -16,8 +16,11 @@ from gridseq.models.networks.base import Network, answer_loss, choose, only_symb
 from gridseq.nn.decoding import greedy
 from gridseq.nn.positions import Coordinates, binary_code, sinusoids
 from gridseq.nn.transformer import Context, Stack, UniversalStack, key_mask
+from gridseq.orders import ORDERS
 from gridseq.recipes import Settings
 from gridseq.recipes.schema import Depth, Width
+
+MANY_CELLS = 600
 
 
 class TransformerOptions(Settings):
@@ -92,6 +95,14 @@ class Transformer(Network):
         memory, cost = self.encoder(self._place(self.source(source), "source"), mask)
         return Context(memory, mask), None if cost is None else (cost * real).sum(1) / real.sum(1)
 
+    def _asks_alike(self, batch: Batch, context: Context) -> bool:
+        """Whether output cells differ by their coordinates alone, and are many enough to use it."""
+        o, codec = self.options, self.codec
+        if self.training or o.autoregressive or o.universal or context.record is not None:
+            return False
+        whole = isinstance(codec, MatrixCodec) and not ORDERS[codec.order].symmetric
+        return whole and context.codes is not None and batch["source"].shape[1] >= MANY_CELLS
+
     def _decode(
         self, batch: Batch, context: Context, previous: Tensor, start: int = 0
     ) -> tuple[Tensor, Tensor | None]:
@@ -103,6 +114,8 @@ class Transformer(Network):
             )
         context.start = start
         fed = previous if self.options.autoregressive else torch.full_like(previous, END)
+        if self._asks_alike(batch, context):
+            fed = fed[:, :1]
         x, cost = self.decoder(self._place(self.target(fed), "target", start), context=context)
         logits = self.head(x) if self.head else x @ self.target.weight.T * x.shape[2] ** -0.5
         if "target_real" not in batch:
@@ -141,6 +154,10 @@ class Transformer(Network):
         batch = self._with_shapes(batch, sides + 1)
         ids, score = self._write(batch, context, (batch["target_real"] > 0).sum(1))
         return torch.cat([sides + 1, ids], 1), score + scores.sum(1)
+
+    def forced(self, batch: Batch) -> Tensor:
+        ids = self.forced_logits(batch, self.encode(batch)[0], batch["target"])[0].argmax(-1)
+        return torch.cat([batch["target_shape"], ids], 1) if hasattr(self, "shape") else ids
 
     def _with_shapes(self, batch: Batch, sides: Tensor) -> Batch:
         assert isinstance(self.codec, MatrixCodec)
