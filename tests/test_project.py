@@ -2,14 +2,16 @@
 
 import ast
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
-LAYERS = """errors limits registry example values orders tasks data nn devices recipes listing
-models explanation scoring comparison testsets training views api experiments cli
-__main__""".split()  # noqa: SIM905
+LAYERS = """errors limits registry example values orders tasks data nn devices recipes papers
+builtin listing models explanation scoring comparison reproduction testsets training views api
+experiments cli __main__""".split()  # noqa: SIM905
 
 
 def test_imports_point_one_way():
@@ -19,6 +21,26 @@ def test_imports_point_one_way():
             module = isinstance(node, ast.ImportFrom) and node.module
             if layer != "__init__" and module and module.startswith("gridseq."):
                 assert LAYERS.index(module.split(".")[1]) <= LAYERS.index(layer), (path, module)
+
+
+def test_importing_and_using_gridseq_changes_no_torch_setting():
+    script = """
+import torch
+
+def settings():
+    return [
+        torch.get_num_threads(), torch.get_default_dtype(), torch.is_grad_enabled(),
+        torch.get_float32_matmul_precision(), torch.backends.mkldnn.enabled,
+        torch.are_deterministic_algorithms_enabled(), torch.get_rng_state().tolist(),
+        float(torch.tensor(1e-39) * 2),
+    ]
+
+before = settings()
+import gridseq, gridseq.cli, gridseq.nn
+gridseq.train("transpose", steps=2, size=3, quiet=True)
+assert settings() == before
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "examples").glob("*.py")))

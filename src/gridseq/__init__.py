@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from gridseq.errors import GridseqError as GridseqError
     from gridseq.example import Example as Example
     from gridseq.experiments.compare import compare as compare
+    from gridseq.experiments.reproduce import reproduce as reproduce
     from gridseq.listing import catalog as catalog
     from gridseq.models.networks import Network as Network
     from gridseq.models.networks import register_network as register_network
@@ -26,13 +27,14 @@ if TYPE_CHECKING:
     from gridseq.tasks.sampling import TaskDataset as TaskDataset
     from gridseq.tasks.sampling import generate as generate
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "api": ("Model", "load", "train"),
     "errors": ("GridseqError",),
     "example": ("Example",),
     "experiments.compare": ("compare",),
+    "experiments.reproduce": ("reproduce",),
     "listing": ("catalog",),
     "models.networks": ("Network", "register_network"),
     "orders": ("flatten", "is_invariant", "register_order", "unflatten"),

@@ -7,6 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from gridseq.builtin import FOLDER as BUNDLED
+from gridseq.builtin import builtin_folder
 from gridseq.data import ReadOptions, read_examples
 from gridseq.devices import pick_device
 from gridseq.errors import GridseqError
@@ -94,9 +96,14 @@ class Model(Predictor):
         return self._summary
 
     def report(self, path: str | PathLike[str] | None = None) -> Path:
-        """Write one self-contained HTML page, by default report.html in the model's folder."""
+        """Write one self-contained HTML page, by default report.html in the model's folder.
+
+        For a bundled model, the default is NAME.html in the current folder.
+        """
         from gridseq.views.report import write_report
 
+        if not path and self.folder and self.folder.parent == BUNDLED:
+            path = f"{self.folder.name}.html"
         if not (path or self.folder):
             raise GridseqError("this model has no folder: give the report a path")
         target = Path(path) if path else Path(self.folder or "", "report.html")
@@ -111,9 +118,10 @@ class Model(Predictor):
 
 
 def load(folder: str | PathLike[str], device: str = "auto") -> Model:
-    """Open a model's folder. Nothing in it is run or imported."""
-    model = load_model(Path(folder), pick_device(device), Model)
-    model.folder = Path(folder)
+    """Open a model's folder, or a bundled model: "builtin:sudoku". Nothing in it is run."""
+    path = builtin_folder(folder) or Path(folder)
+    model = load_model(path, pick_device(device), Model)
+    model.folder = path
     return model
 
 

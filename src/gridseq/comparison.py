@@ -25,13 +25,14 @@ class Comparison(Settings):
         columns = self.columns()
         table = [[self.unit, *(s.name + ("" if s.seen else " (unseen)") for s in columns)]]
         for variant in self.runs:
-            table.append([variant, *(_spread(self.exact(variant, s.name)) for s in columns)])
+            shares = (self.exact(variant, s.name) for s in columns)
+            table.append([variant, *(spread([100 * x for x in row]) for row in shares)])
         return table
 
     def caption(self) -> str:
         seeds = ", ".join(map(str, self.seeds))
-        spread = "mean ± standard deviation over seeds" if len(self.seeds) > 1 else "seed"
-        return f"Whole-answer accuracy on {self.source}, %: {spread} {seeds}"
+        over = "mean ± standard deviation over seeds" if len(self.seeds) > 1 else "seed"
+        return f"Whole-answer accuracy on {self.source}, %: {over} {seeds}"
 
     def __str__(self) -> str:
         return f"{self.caption()}\n{align(self.table())}"
@@ -39,7 +40,8 @@ class Comparison(Settings):
     __repr__ = __str__
 
 
-def _spread(shares: list[float]) -> str:
-    if len(shares) < 2:
-        return f"{100 * shares[0]:.1f}" if shares else "-"
-    return f"{100 * fmean(shares):.1f} ± {100 * stdev(shares):.1f}"
+def spread(figures: list[float], places: int = 1) -> str:
+    """The mean, and for several figures, their standard deviation."""
+    if len(figures) < 2:
+        return f"{figures[0]:.{places}f}" if figures else "-"
+    return f"{fmean(figures):.{places}f} ± {stdev(figures):.{places}f}"

@@ -1,13 +1,15 @@
 """Everything that can be named on the command line."""
 
+from gridseq.builtin import builtin_commands
 from gridseq.data import FORMATS
 from gridseq.orders import ORDERS, is_invariant
+from gridseq.papers import experiment_names, load_experiment
 from gridseq.recipes import DEFAULTS, load_recipe, recipe_files
 from gridseq.tasks import TASKS
 
 
 def catalog() -> dict[str, dict[str, str]]:
-    """Tasks, orders, recipes for each kind of data, and formats: each name with a few words."""
+    """Tasks, orders, recipes, formats, experiments and bundled models, each with a few words."""
     sections = {
         "tasks": {name: _describe_task(name) for name in TASKS},
         "orders": {n: f"{'' if is_invariant(n, 16) else 'not '}mapping-invariant" for n in ORDERS},
@@ -17,7 +19,11 @@ def catalog() -> dict[str, dict[str, str]]:
             name: load_recipe(name, kind).about + " (default)" * (name == default)
             for name in recipe_files(kind)
         }
-    return sections | {"formats": {name: FORMATS[name].about for name in FORMATS}}
+    return sections | {
+        "formats": {name: FORMATS[name].about for name in FORMATS},
+        "experiments": {name: load_experiment(name).about for name in experiment_names()},
+        "bundled models": builtin_commands(),
+    }
 
 
 def _describe_task(name: str) -> str:

@@ -137,6 +137,12 @@ def _cell_accuracy(model: Predictor, answer: Value, label: Value) -> float:
     return sum(a == b for a, b in zip(got, wanted, strict=False)) / max(len(got), len(wanted), 1)
 
 
+def forced_cell_accuracy(model: Predictor, examples: Sequence[Example]) -> float:
+    """Accuracy per cell under teacher forcing, where one mistake cannot lead to the next."""
+    pairs = zip(model.run_forced(examples), examples, strict=True)
+    return fmean(_cell_accuracy(model, answer, example.output) for answer, example in pairs)
+
+
 def wilson(right: int, count: int, z: float = 1.96) -> tuple[float, float]:
     centre = (right + z * z / 2) / (count + z * z)
     half = z * sqrt(right * (count - right) / count + z * z / 4) / (count + z * z)

@@ -28,6 +28,7 @@ app.command(context_settings=TAKES_TEXT)(use.predict)
 app.command(context_settings=TAKES_TEXT)(use.explain)
 app.command()(use.report)
 app.command()(learn.compare)
+app.command()(learn.reproduce)
 app.command()(data.generate)
 app.command()(data.flatten)
 app.command()(data.unflatten)
@@ -50,6 +51,7 @@ def options(
 
     \b
     Example:
+      gridseq predict builtin:addition 99999999999999999999+1
       gridseq train addition --out runs/add
       gridseq predict runs/add 123456789012345+987654321098765
     """

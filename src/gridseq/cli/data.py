@@ -72,7 +72,7 @@ def unflatten(
 def list_names(
     figure: Annotated[Path | None, Option(help="Also draw the orders in a .png or .svg.")] = None,
 ) -> None:
-    """List the tasks, orders, recipes and file formats.
+    """List the tasks, orders, recipes, file formats, experiments and bundled models.
 
     \b
     Example:
@@ -81,7 +81,7 @@ def list_names(
     for section, entries in gridseq.catalog().items():
         print(f"{section.capitalize()}:")
         for name, about in entries.items():
-            print(f"  {name:22} {about}")
+            print(f"  {name:24} {about}")
     if figure:
         from gridseq.views.figures import save_orders
 

@@ -1,4 +1,4 @@
-"""The commands that train: train and compare."""
+"""The commands that train: train, compare and reproduce."""
 
 import os
 import sys
@@ -7,19 +7,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
 import gridseq
 from gridseq.cli import options as o
-from gridseq.errors import GridseqError
+
+GO_ON = "stopped. Run the same command to continue"
 
 
 @contextmanager
-def _stoppable() -> Iterator[None]:
+def _stoppable(advice: str = "") -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt as stop:
-        print(f"gridseq: {stop or 'stopped'}", file=sys.stderr)
+        print(f"gridseq: {advice or str(stop) or 'stopped'}", file=sys.stderr)
         raise Exit(128 + getattr(stop, "signal_number", 2)) from None
 
 
@@ -78,7 +79,7 @@ def compare(
     orders: Annotated[
         list[str] | None, Option("--orders", "--order", help="Comma-separated.")
     ] = None,
-    seeds: Annotated[list[str] | None, Option("--seeds", "--seed", help="Such as 0,1,2.")] = None,
+    seeds: o.Seeds = None,
     size: o.Size = None,
     sizes: o.Sizes = None,
     count: o.Count = None,
@@ -101,13 +102,10 @@ def compare(
       gridseq compare transpose --recipes transformer --orders row,diagonal \\
         --size 8 --sizes 8,7,5 --seeds 0,1 --out runs/orders
     """
-    numbers = o.split_commas(seeds) or ["0"]
-    if not all(number.isdecimal() for number in numbers):
-        raise GridseqError(f"--seeds takes whole numbers, such as 0,1,2; got {','.join(numbers)}")
-    with _stoppable():
+    with _stoppable(GO_ON if out else "stopped"):
         comparison = gridseq.compare(
             source, out, recipes=o.split_commas(recipes), orders=o.split_commas(orders),
-            seeds=list(map(int, numbers)), sizes=o.split_commas(sizes), count=count, size=size,
+            seeds=o.parse_seeds(seeds), sizes=o.split_commas(sizes), count=count, size=size,
             steps=steps, minutes=minutes, scale=scale, settings=o.parse_settings(settings),
             test=test, kind=kind, format=format, input_column=input_column,
             output_column=output_column, device=device,
@@ -119,3 +117,50 @@ def compare(
 
             write_comparison(comparison, out / "comparison.html")
             print(f"Wrote {out / 'comparison.html'}", file=sys.stderr)
+
+
+def reproduce(
+    experiment: Annotated[str, Argument(metavar="EXPERIMENT", help="See `gridseq list`.")],
+    out: Annotated[Path, Option(help="Keep the runs and an HTML page here.")] = Path("runs/papers"),
+    scale: Annotated[str, Option(help="cpu, or paper: the published sizes, for a GPU.")] = "cpu",
+    seeds: o.Seeds = None,
+    only: Annotated[
+        list[str] | None, Option(help="Only these tables or rows, comma-separated.")
+    ] = None,
+    data: Annotated[Path | None, Option(help="The data, for babi, or for sudoku.")] = None,
+    steps: o.Steps = None,
+    minutes: o.Minutes = None,
+    count: o.Count = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="State the cost, and stop.")] = False,
+    device: o.Device = "auto",
+    as_json: o.Json = False,
+) -> None:
+    """Rerun a paper's table, and print our figures beside the published ones.
+
+    The cost is stated first. If it is stopped, the same command goes on from where it was.
+
+    \b
+    Example:
+      gridseq reproduce transpose --only transpose-20
+      gridseq reproduce arithmetic --scale paper --seeds 0,1,2,3,4 --dry-run
+    """
+    from gridseq.experiments.schedule import schedule, state_cost
+    from gridseq.papers import load_experiment
+
+    names, numbers = o.split_commas(only), o.parse_seeds(seeds)
+    if dry_run:
+        jobs = schedule(load_experiment(experiment), out, scale, names, data, steps, minutes)
+        print(state_cost(jobs, numbers, device))
+        return
+    with _stoppable(GO_ON):
+        result = gridseq.reproduce(
+            experiment, out, scale=scale, seeds=numbers, only=names, data=data, steps=steps,
+            minutes=minutes, count=count, device=device,
+        )  # fmt: skip
+    if _leads():
+        from gridseq.views.report import write_reproduction
+
+        print(result.model_dump_json() if as_json else result)
+        page = out / scale / f"{experiment}.html"
+        write_reproduction(result, page)
+        print(f"Wrote {page}", file=sys.stderr)

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from gridseq.errors import GridseqError, excerpt
 
-Folder = Annotated[str, Argument(metavar="DIR", help="A model's folder.")]
+Folder = Annotated[str, Argument(metavar="DIR", help="A model's folder, or builtin:TASK.")]
 Source = Annotated[str, Argument(metavar="SOURCE", help="A task's name, or a path.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
@@ -22,6 +22,7 @@ Steps = Annotated[int | None, Option(min=1, help="Train for this many steps.")]
 Minutes = Annotated[float | None, Option(help="Train for this long.")]
 Scale = Annotated[str | None, Option(help="A paper's model at cpu (default) or paper size.")]
 Test = Annotated[str | None, Option(help="Score on this file instead of holding out sizes.")]
+Seeds = Annotated[list[str] | None, Option("--seeds", "--seed", help="Such as 0,1,2.")]
 Set = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a recipe's setting. May be repeated."),
@@ -31,6 +32,13 @@ Set = Annotated[
 def split_commas(values: list[str] | None) -> list[str]:
     """The items of an option that may be repeated, comma-separated, or both."""
     return [item.strip() for value in values or () for item in value.split(",") if item.strip()]
+
+
+def parse_seeds(values: list[str] | None) -> list[int]:
+    numbers = split_commas(values) or ["0"]
+    if not all(number.isdecimal() for number in numbers):
+        raise GridseqError(f"--seeds takes whole numbers, such as 0,1,2; got {','.join(numbers)}")
+    return list(map(int, numbers))
 
 
 def parse_settings(assignments: list[str] | None) -> dict[str, Any]:

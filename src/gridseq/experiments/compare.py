@@ -1,7 +1,7 @@
 """Train on one source across recipes, orders and seeds, and gather one table."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from os import PathLike
 from pathlib import Path
@@ -17,13 +17,34 @@ from gridseq.training.plan import make_plan
 from gridseq.training.request import make_request
 
 
+def folder_of(out: str | PathLike[str], label: str, seed: int) -> Path:
+    return Path(out, f"{label.replace(' ', '-')}-seed{seed}")
+
+
+def train_variants(
+    source: Any,
+    out: str | PathLike[str] | None,
+    variants: Mapping[str, Mapping[str, Any]],
+    seeds: Sequence[int],
+) -> Iterator[tuple[str, Model]]:
+    """A model for each variant's `train` options and each seed. Runs in `out` are gone on with."""
+    for (label, options), seed in product(variants.items(), seeds):
+        folder = folder_of(out, label, seed) if out else None
+        reused = folder and (folder / SUMMARY).exists()
+        model = train(source, folder, seed=seed, resume=bool(out), **options)
+        if reused:
+            _check_reused(model, source, {**options, "seed": seed})
+        yield label, model
+
+
 def _check_reused(model: Model, source: Any, options: dict[str, Any]) -> None:
     """A folder from an earlier call must have had the same options, data and recipe."""
     saved = model.summary.request
-    asked = make_request(**options, recipe=saved.recipe, order=saved.order, seed=saved.seed)
+    # A recipe's file may be named by another path. The fingerprint covers what it says.
+    asked = make_request(**options | {"recipe": saved.recipe})
     if (
         asked.model_dump() != saved.model_dump()
-        or make_plan(source, saved).fingerprint != model.summary.fingerprint
+        or make_plan(source, make_request(**options)).fingerprint != model.summary.fingerprint
     ):
         raise GridseqError(
             f"{model.folder} holds a run with other options or data: choose another --out"
@@ -50,22 +71,14 @@ def compare(
         ORDERS[name]  # refuse a misspelt order before the first training
     source = list(source) if isinstance(source, Iterator) else source
     seeds = list(dict.fromkeys(seeds))
-    runs: dict[str, list[list[Score]]] = defaultdict(list)
-    for recipe, order, seed in product([*recipes] or [""], [*orders] or [""], seeds):
+    variants: dict[str, dict[str, Any]] = {}
+    for recipe, order in product([*recipes] or [""], [*orders] or [""]):
         label = " ".join(filter(None, [recipe and Path(recipe).stem, order])) or "default"
-        folder = Path(out, f"{label.replace(' ', '-')}-seed{seed}") if out else None
-        reused = folder and (folder / SUMMARY).exists()
-        model = train(
-            source,
-            folder,
-            recipe=recipe or None,
-            order=order or None,
-            seed=seed,
-            resume=bool(out),
-            **options,
-        )
-        if reused:
-            _check_reused(model, source, options)
+        variant = options | {"recipe": recipe or None, "order": order or None}
+        if variants.setdefault(label, variant) != variant:
+            raise GridseqError(f"two recipes are named {Path(recipe).stem}: rename one file")
+    runs: dict[str, list[list[Score]]] = defaultdict(list)
+    for label, model in train_variants(source, out, variants, seeds):
         if sizes or (count and model.config.task):
             scores = model.evaluate(sizes=sizes, count=count).results
         else:  # the first stage is the one with unseen sizes

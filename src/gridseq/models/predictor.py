@@ -109,6 +109,19 @@ class Predictor:
                     result.error = str(error)
         return results
 
+    def run_forced(self, examples: Sequence[Example]) -> list[Value]:
+        """Teacher-forced outputs, for scoring alone: the network is shown the right answer."""
+        outputs: list[Value] = [None] * len(examples)
+        lengths = [self.codec.length(example.input) for example in examples]
+        self.network.eval()
+        for group in cut(lengths, self.config.recipe.training.tokens):
+            inputs, labels = [examples[i].input for i in group], [examples[i].output for i in group]
+            with torch.no_grad():
+                rows = self.network.forced(self.encode(inputs, labels)).tolist()
+            for index, value, row in zip(group, inputs, rows, strict=True):
+                outputs[index] = self.codec.decode(value, row)
+        return outputs
+
     def stream(self, examples: Iterable[Example], rows: int = CHUNK_ROWS) -> Iterator[Prediction]:
         """One prediction for each example, in order and in flat memory. Bad rows get an error."""
         chunk: list[Example] = []

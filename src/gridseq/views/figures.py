@@ -17,6 +17,7 @@ from gridseq.errors import GridseqError
 from gridseq.explanation import Explanation
 from gridseq.models.folder import write_atomically
 from gridseq.orders import ORDERS, is_invariant, reading_plan
+from gridseq.reproduction import MEASURES, Table
 from gridseq.scoring import Score
 from gridseq.views.terminal import ACTIONS, as_rows, telling_loops, visible
 
@@ -155,6 +156,25 @@ def accuracy_chart(
             axes.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
         axes.set(xlabel=unit, ylabel="whole answers right, %", ylim=(-4, 104))
         axes.legend(frameon=False)
+        return _render(figure)
+
+
+def published_chart(table: Table) -> bytes:
+    """SVG of a table's main measure: our means as bars, and the published figures as marks."""
+    measure = next(name for name in table.measures if name != "parameters")
+    with _figure(7.6, 3) as figure:
+        axes, width = figure.subplots(), 0.8 / len(table.rows)
+        for number, (label, row) in enumerate(table.rows.items()):
+            places = np.arange(len(table.sets)) - 0.4 + width * (number + 0.5)
+            ours = [np.mean(table.ours(label, measure, name) or np.nan) for name in table.sets]
+            axes.bar(places, ours, 0.9 * width, label=label)
+            if figures := row.published.get(measure):
+                means = [float(str(figure).split()[0]) for figure in figures]
+                axes.plot(places, means, "kD", markersize=3.5, clip_on=False)
+        axes.plot([], [], "kD", markersize=3.5, label="published")
+        axes.set_xticks(range(len(table.sets)), table.sets)
+        axes.set(ylabel=MEASURES[measure], ylim=(0, 104))
+        figure.legend(loc="outside right upper", frameon=False)
         return _render(figure)
 
 

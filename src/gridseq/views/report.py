@@ -1,4 +1,4 @@
-"""Self-contained HTML pages for a model and for a comparison."""
+"""Self-contained HTML pages for a model, a comparison and a paper's experiment."""
 
 import json
 from base64 import b64encode
@@ -13,9 +13,10 @@ from gridseq.comparison import Comparison
 from gridseq.example import Value, is_matrix
 from gridseq.models.config import Config
 from gridseq.models.folder import write_atomically
+from gridseq.reproduction import Reproduction
 from gridseq.scoring import Score, percent
 from gridseq.training.summary import Summary
-from gridseq.views.figures import accuracy_chart, learning_chart
+from gridseq.views.figures import accuracy_chart, learning_chart, published_chart
 
 
 def _write(template: str, path: Path, **values: Any) -> None:
@@ -76,3 +77,8 @@ def write_comparison(comparison: Comparison, path: Path) -> None:
     seen = [n for s in columns if s.seen for n in (s.smallest, s.size)]
     chart = accuracy_chart(lines, comparison.unit, seen)
     _write("comparison.html", path, comparison=comparison, chart=chart)
+
+
+def write_reproduction(result: Reproduction, path: Path) -> None:
+    tables = [(table, published_chart(table)) for table in result.tables]
+    _write("reproduction.html", path, result=result, tables=tables)
