@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test bench
+.PHONY: demo test docs bench
 
 .venv/runtime: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -25,5 +25,9 @@ test: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/pytest -n 2
 
+docs: .venv/dev
+	$(BIN)/python tests/run_docs.py
+
 bench: .venv/dev
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[bench]"
 	$(BIN)/python -m benchmarks

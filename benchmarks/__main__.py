@@ -3,12 +3,17 @@
 import sys
 from importlib import import_module
 
-for name in sys.argv[1:] or [
+BESIDE_PEERS = [
     "write_grid",
-    "labelling",
+    "transformer_step",
+    "s2g_step",
+    "decoding",
+    "time_to_accuracy",
     "flatten",
-    "generation",
+    "labelling",
     "start_up",
-    "large_inputs",
-]:
+]
+ALONE = ["generators", "generation", "readers", "recipe_steps", "commands", "large_inputs"]
+
+for name in sys.argv[1:] or BESIDE_PEERS + ALONE:
     import_module(f"benchmarks.{name}").main()

@@ -11,6 +11,7 @@ from pathlib import Path
 import gridseq
 from benchmarks.timing import GRIDSEQ, store
 
+ADDER, TRANSPOSER = "builtin:addition", "builtin:transpose"
 CAP = ["prlimit", f"--as={4 << 30}"]
 # A child's peak memory starts from its parent's, so a small process stands in between.
 MEASURE = """
@@ -41,31 +42,29 @@ def write(name, task, size, count, field=None):
 def large_inputs():
     for count in (100_000, 1_000_000):
         write("sums.txt", "addition", 3, count, "input")
-        yield run(f"predict {count:,} short lines", "predict", "add", "--data", "sums.txt")
+        yield run(f"predict {count:,} short lines", "predict", ADDER, "--data", "sums.txt")
     for digits in (10_000, 100_000):
         answer = write("long.jsonl", "addition", digits, 1)
         yield run(
             f"add two {digits:,}-digit numbers",
             "predict",
-            "add",
+            ADDER,
             "--data",
             "long.jsonl",
             prints=answer,
         )
     answer = json.dumps(write("m.jsonl", "transpose", 200, 1), separators=(",", ":"))
-    yield run("transpose 200 x 200", "predict", "transpose", "--data", "m.jsonl", prints=answer)
+    yield run("transpose 200 x 200", "predict", TRANSPOSER, "--data", "m.jsonl", prints=answer)
     write("million.jsonl", "addition", 6, 1_000_000)
     yield run(
         "train one step on a million rows, score and save", "train", "million.jsonl", "--steps", "1"
     )
     Path("wide.jsonl").write_text(json.dumps({"input": [[0] * 513] * 513}))
     yield run(
-        "refuse a matrix of side 513", "predict", "transpose", "--data", "wide.jsonl", status=2
+        "refuse a matrix of side 513", "predict", TRANSPOSER, "--data", "wide.jsonl", status=2
     )
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        gridseq.train("addition", "add", quiet=True)
-        gridseq.train("transpose", "transpose", quiet=True)
         store("large_inputs", list(large_inputs()))

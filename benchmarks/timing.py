@@ -3,10 +3,11 @@
 import json
 import platform
 import re
+import subprocess
 import sys
 import time
 from pathlib import Path
-from statistics import median
+from statistics import geometric_mean, median
 
 import torch
 
@@ -14,16 +15,27 @@ GRIDSEQ = [sys.executable, "-m", "gridseq"]
 RESULTS = Path(__file__).parent / "results"
 
 
-def race(contenders, rounds=7, warm=True):
-    """The median seconds of each function, over interleaved runs after a warm-up."""
+def race(contenders, rounds=7, warm=True, least=0.0):
+    """The median seconds of each function, over interleaved runs after a warm-up.
+
+    Within a round, a function is repeated until `least` seconds have passed.
+    """
     times = {name: [] for name in contenders}
     for round_number in range(-warm, rounds):
         for name, function in contenders.items():
-            start = time.perf_counter()
-            function()
+            start, calls = time.perf_counter(), 0
+            while not calls or time.perf_counter() - start < least:
+                function()
+                calls += 1
             if round_number >= 0:
-                times[name].append(time.perf_counter() - start)
+                times[name].append((time.perf_counter() - start) / calls)
     return {name: median(seconds) for name, seconds in times.items()}
+
+
+def command(*arguments):
+    """A function that runs `gridseq` as a whole process."""
+    line = [*GRIDSEQ, *map(str, arguments)]
+    return lambda: subprocess.run(line, check=True, capture_output=True)
 
 
 def hardware():
@@ -32,6 +44,12 @@ def hardware():
     kernels = torch.backends.cpu.get_cpu_capability()
     processor = named[1] if named else platform.machine()
     return f"{processor} ({kernels}), {torch.get_num_threads()} threads, torch {torch.__version__}"
+
+
+def with_mean(rows, *columns):
+    """The rows, and a last one with these columns' geometric means."""
+    last = dict.fromkeys(rows[0], "") | {next(iter(rows[0])): "geometric mean"}
+    return [*rows, last | {key: geometric_mean(row[key] for row in rows) for key in columns}]
 
 
 def store(name, rows):

@@ -1,0 +1,42 @@
+"""One training step of a recipe, outside any run, for the benchmarks that time steps."""
+
+from contextlib import nullcontext
+from random import Random
+
+import torch
+
+from gridseq.devices import has_fast_bfloat16
+from gridseq.models.predictor import Predictor
+from gridseq.training.loop import accumulate_gradients
+from gridseq.training.optimizers import Optimizer
+from gridseq.training.plan import make_plan
+from gridseq.training.request import make_request
+
+CPU = torch.device("cpu")
+
+
+def best_precision():
+    """What gridseq takes by default, for the peers to use too."""
+    return torch.autocast("cpu", torch.bfloat16) if has_fast_bfloat16(CPU) else nullcontext()
+
+
+class Stepper:
+    """An untrained model, from the arguments of `gridseq.train`."""
+
+    def __init__(self, source, **options):
+        self.plan = make_plan(source, make_request(**options))
+        self.settings, self.rng = self.plan.config.recipe.training, Random(self.plan.config.seed)
+        torch.manual_seed(self.plan.config.seed)
+        self.model = Predictor(self.plan.config, CPU)
+        self.network = self.model.network
+        self.optimizer = Optimizer(self.network, self.settings)
+
+    def draw(self):
+        return self.plan.first.draw(self.rng, self.network.wanted(self.settings.batch), {})
+
+    def encode(self, examples):
+        return self.model.encode([e.input for e in examples], [e.output for e in examples])
+
+    def step(self, examples, rate=None):
+        accumulate_gradients(self.model, self.network, examples, 0.5)
+        self.optimizer.step(rate or self.settings.learning_rate)
