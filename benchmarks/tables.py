@@ -1,12 +1,14 @@
-"""Fill the tables of docs/results.md from the stored results: python -m benchmarks.tables"""
+"""Fill the docs' tables from the stored results: python -m benchmarks.tables"""
 
 import json
 import re
 import tomllib
 from pathlib import Path
 
+from gridseq.reproduction import Reproduction
+
 HERE = Path(__file__).parent
-PAGE = HERE.parent / "docs/results.md"
+PAGES = [HERE.parent / "docs/results.md", HERE.parent / "docs/speed.md"]
 EXPERIMENTS = tomllib.loads((HERE / "accuracy.toml").read_text())
 
 
@@ -24,15 +26,20 @@ def runs_of(name):
     return {path.suffixes[0][1:]: json.loads(path.read_text()) for path in paths}
 
 
+def cpu(run):
+    return re.search(r"\((\w+)\), ", run["hardware"])[1]
+
+
 def accuracy(*names):
     """A row for each run. Where the test sets differ in size, the header gives each count."""
     runs = [(name, seed, run) for name in names for seed, run in runs_of(name).items()]
     counts = {label: s["count"] for _, _, run in runs for label, s in run["scores"].items()}
-    rows = [["`gridseq train`", "seed", "seconds", *(f"{k} (n={n:,})" for k, n in counts.items())]]
+    sets = (f"{label} (n={count:,})" for label, count in counts.items())
+    rows = [["`gridseq train`", "seed", "CPU", "seconds", *sets]]
     for name, seed, run in runs:
         cells = [percent(run["scores"][k]["exact"]) if k in run["scores"] else "" for k in counts]
         source = EXPERIMENTS[name]["train"].replace("RUN/train", name).replace("DATA/", "")
-        rows.append([f"`{source}`", seed, run["seconds"], *cells])
+        rows.append([f"`{source}`", seed, cpu(run), run["seconds"], *cells])
     return markdown(rows)
 
 
@@ -43,7 +50,7 @@ def by_set(name):
         [
             "test set",
             "examples",
-            *(f"seed {seed} ({run['seconds']} s)" for seed, run in runs.items()),
+            *(f"seed {seed} ({cpu(run)}, {run['seconds']} s)" for seed, run in runs.items()),
         ]
     ]
     for label, score in next(iter(runs.values()))["scores"].items():
@@ -68,6 +75,13 @@ def groups(name):
     return markdown([["seed", "test set", *names], *rows])
 
 
+def paper(name, number="1"):
+    """One of the tables that `gridseq reproduce NAME` printed, counted from 1."""
+    stored = Reproduction.model_validate_json((HERE / f"results/papers/{name}.json").read_bytes())
+    blocks = [rows for table in stored.tables for _, rows in table.blocks()]
+    return markdown(blocks[int(number) - 1])
+
+
 def speed(name):
     stored = json.loads((HERE / f"results/{name}.json").read_text())
     rows = [
@@ -76,14 +90,17 @@ def speed(name):
     return markdown([list(stored["rows"][0]), *rows])
 
 
+KINDS = {"accuracy": accuracy, "by-set": by_set, "groups": groups, "paper": paper, "speed": speed}
+
+
 def filled(page):
     def fill(match):
         kind, *names = match[1].split()
-        table = {"accuracy": accuracy, "by-set": by_set, "groups": groups, "speed": speed}[kind]
-        return f"<!-- table: {match[1]} -->\n{table(*names)}"
+        return f"<!-- table: {match[1]} -->\n{KINDS[kind](*names)}"
 
     return re.sub(r"<!-- table: (.*) -->\n(?:\|.*\n)*", fill, page)
 
 
 if __name__ == "__main__":
-    PAGE.write_text(filled(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+    for page in PAGES:
+        page.write_text(filled(page.read_text(encoding="utf-8")), encoding="utf-8")

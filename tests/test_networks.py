@@ -71,6 +71,20 @@ def test_fixed_point_decoding_is_token_by_token_decoding(seed, stop, dependence)
     torch.testing.assert_close(greedy(step, 1, lengths, stop), greedy(step, 1, lengths, stop, 1))
 
 
+def test_a_guess_that_settles_fast_is_decoded_in_a_few_passes():
+    """Every fifth place copies the token before it, and the others ignore it."""
+    torch.manual_seed(0)
+    answer, passes = torch.randint(6, (8, 400)), []
+
+    def step(previous, start):
+        passes.append(start)
+        places = torch.arange(start, start + previous.shape[1])
+        return torch.eye(6)[torch.where(places % 5 == 4, previous, answer[:, places])]
+
+    written = greedy(step, 1, torch.full((8,), 400))[0]
+    assert written[:, 4::5].equal(answer[:, 3::5]) and len(passes) == 3
+
+
 def copies(count):
     """The answer is the input's last two symbols."""
     words = ["".join(row) for row in np.random.default_rng(0).choice([*"1234"], (count, 5))]

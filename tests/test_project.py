@@ -51,7 +51,8 @@ def test_examples_run_and_learn(name, tmp_path, monkeypatch):
     assert runpy.run_path(str(ROOT / "examples" / f"{name}.py"))["accuracy"] > 0.9
 
 
-def test_the_results_page_shows_the_stored_results():
+def test_the_pages_show_the_stored_results():
     tables = runpy.run_path(str(ROOT / "benchmarks/tables.py"))
-    page = tables["PAGE"].read_text(encoding="utf-8")
-    assert tables["filled"](page) == page
+    for path in tables["PAGES"]:
+        page = path.read_text(encoding="utf-8")
+        assert tables["filled"](page) == page

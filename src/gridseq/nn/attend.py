@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
 BLOCK = 1 << 20  # scores worked on at once
-KEPT = 1 << 23  # up to this many weights are kept for the backward pass, and more are made again
+KEPT = 1 << 22  # up to this many weights are kept for the backward pass, and more are made again
 CAUSAL_ROWS = 128  # a block of causal queries skips the keys after its last one
 
 Index = tuple[slice, slice, slice]

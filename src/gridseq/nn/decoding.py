@@ -5,6 +5,7 @@ that the pass agrees with, plus one token. The result is the token-by-token answ
 passes where outputs depend little on each other, and otherwise shrinks to a token a pass.
 """
 
+import math
 from collections.abc import Callable
 
 import torch
@@ -15,18 +16,25 @@ Step = Callable[[Tensor, int], Tensor]
 
 
 def greedy(
-    step: Step, first: int, lengths: Tensor, stop: int | None = None, window: int = 4096
+    step: Step,
+    first: int,
+    lengths: Tensor,
+    stop: int | None = None,
+    window: int = 4096,
+    guess: int = 0,
 ) -> tuple[Tensor, Tensor]:
     """Decode until each sequence reaches its length (B,) or emits `stop`.
 
     Returns tokens (B, L), 0 after the end, and each answer's log-probability (B,). `first` is
-    the start token. A `window` of 1 is plain token-by-token decoding.
+    the start token. A `window` of 1 is plain token-by-token decoding. `guess` stands in for tokens
+    not yet written: it changes no answer, but one that the network knows saves passes.
     """
     longest, widest = int(lengths.max()), window
-    tokens = lengths.new_full((len(lengths), longest + 1), first)  # place t is fed tokens[:, t]
+    tokens = lengths.new_full((len(lengths), longest + 1), guess)
+    tokens[:, 0] = first  # place t is fed tokens[:, t]
     scores = torch.zeros(len(lengths), longest, device=lengths.device)
     places = torch.arange(longest, device=lengths.device)
-    done = passes = 0
+    done, passes, changed = 0, 0, math.inf
     while done < longest:
         end = min(done + window, longest)
         best, chosen = step(tokens[:, done:end], done).float().log_softmax(-1).max(-1)
@@ -40,7 +48,8 @@ def greedy(
             lengths = torch.minimum(lengths, ends.amin(1))
             longest = int(lengths.max())
         done, passes = done + kept, passes + 1
-        if passes > 1:  # the first pass had no guess to agree with
+        before, changed = changed, int(differs.sum())
+        if not 0 < 3 * changed <= before:  # a guess that is settling fast gets another whole pass
             window = min(widest, 2 * kept if kept > 1 or passes % 8 == 0 else 1)
     inside = places[:longest] < lengths[:, None]
     return tokens[:, 1 : longest + 1] * inside, (scores[:, :longest] * inside).sum(1)

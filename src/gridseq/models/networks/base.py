@@ -36,8 +36,8 @@ class Network(nn.Module):
     def forced(self, batch: Batch) -> Tensor:
         """Ids as `answer` gives them, but with each chosen after the `target`'s own before it.
 
-        Only the papers' teacher-forced scores use this. It differs from `answer` only where a
-        network reads what it has written.
+        Only the matrix tables' teacher-forced scores use this. A network for matrices overrides it
+        if it reads what it has written.
         """
         return self.answer(batch)[0]
 

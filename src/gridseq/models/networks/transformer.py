@@ -176,7 +176,7 @@ class Transformer(Network):
         window = context.places if stop is None else 8
         return greedy(
             lambda previous, start: self._decode(batch, context, previous, start)[0],
-            END, lengths, stop, window,
+            END, lengths, stop, window, FIRST_SYMBOL,
         )  # fmt: skip
 
     def trace(self, batch: Batch) -> dict[str, Tensor]:
