@@ -12,7 +12,7 @@ import torch
 
 import gridseq
 from benchmarks.peers import ctranslate, hugging_face
-from benchmarks.timing import race, store
+from benchmarks.timing import fastest, race, store
 from gridseq.experiments.compare import train_variants
 from gridseq.experiments.schedule import schedule
 from gridseq.papers import load_experiment
@@ -28,33 +28,41 @@ def trained(task, table):
 @torch.no_grad()
 def measure(task, model, count, folder):
     inputs = [r["input"] for r in gridseq.generate(task, model.config.trained_sizes[-1], count)]
-    batch, twin = model.encode(inputs), hugging_face(model.network).eval()
+    batch = model.encode(inputs)
     source = batch["source"]
     length, words = source.shape[1], [list(map(str, row)) for row in source.tolist()]
+    ids = model.network.answer(batch)[0].tolist()
 
-    def generate():
-        ids = twin.generate(source, max_new_tokens=length, do_sample=False, num_beams=1)
-        return ids[:, 1:].tolist()
+    def generate(twin):
+        written = twin.generate(source, max_new_tokens=length, do_sample=False, num_beams=1)
+        return written[:, 1:].tolist()
 
     def translate(translator):
         results = translator.translate_batch(words, beam_size=1, max_decoding_length=length)
         return [list(map(int, result.hypotheses[0])) for result in results]
 
-    decoders = {"generate": generate} | {
-        kind: partial(translate, ctranslate(model.network, folder, kind))
-        for kind in ("float32", "int8")
+    def best(exact, *rounded):
+        """The fastest setting. A lower precision counts only where it changes no answer."""
+        assert exact() == ids
+        return fastest({decode: decode for decode in (exact, *rounded) if decode() == ids})
+
+    twins = [
+        hugging_face(model.network, fused).eval().to(dtype)
+        for dtype, fused in ((torch.float32, True), (torch.bfloat16, True), (torch.bfloat16, False))
+    ]
+    translators = [ctranslate(model.network, folder, kind) for kind in ("float32", "int8")]
+    contenders = {
+        "gridseq": lambda: model.run(inputs),
+        "generate": best(*(partial(generate, twin) for twin in twins)),
+        "CTranslate2": best(*(partial(translate, translator) for translator in translators)),
     }
-    ids = model.network.answer(batch)[0].tolist()
-    decoders = {name: decode for name, decode in decoders.items() if decode() == ids}
-    assert decoders.keys() >= {"generate", "float32"}  # int8 counts only where it changes nothing
-    seconds = race({"gridseq": lambda: model.run(inputs), **decoders}, rounds=5)
-    ours, generated = seconds.pop("gridseq"), seconds.pop("generate")
+    ours, generated, translated = race(contenders, rounds=5).values()
     return {
         "task": task,
         "batch, tokens": f"{count}, {length}",
         "gridseq, ms": 1e3 * ours,
         "times faster than generate": generated / ours,
-        "than CTranslate2": min(seconds.values()) / ours,
+        "than CTranslate2": translated / ours,
     }
 
 

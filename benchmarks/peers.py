@@ -40,15 +40,16 @@ def _copy(module, ours):
     _fill(module, ours.weight, ours.bias)
 
 
-def hugging_face(network):
+def hugging_face(network, fused=True):
     """BART without its embedding norm; or for pre-norm layers, its sibling Pegasus."""
     o, family = network.options, "Pegasus" if network.options.pre_norm else "Bart"
     sizes = {"layers": o.encoder_layers, "attention_heads": o.heads, "ffn_dim": o.hidden}
     config = getattr(transformers, f"{family}Config")(
         **{f"{side}_{key}": n for side in ("encoder", "decoder") for key, n in sizes.items()},
         d_model=o.width, vocab_size=network.target.num_embeddings, activation_function="relu",
-        dropout=0.0, tie_word_embeddings=False, attn_implementation="sdpa", pad_token_id=PAD,
-        decoder_start_token_id=END, bos_token_id=END, eos_token_id=None, forced_eos_token_id=None,
+        dropout=0.0, tie_word_embeddings=False, attn_implementation="sdpa" if fused else "eager",
+        pad_token_id=PAD, decoder_start_token_id=END, bos_token_id=END, eos_token_id=None,
+        forced_eos_token_id=None,
     )  # fmt: skip
     model = getattr(transformers, f"{family}ForConditionalGeneration")(config)
     weight, model.final_logits_bias = (x.detach() for x in _output_layer(network))
@@ -78,12 +79,12 @@ def hugging_face(network):
 class XTwin(nn.Module):
     """x-transformers, for an untrained network: its norms have no weights to copy yet."""
 
-    def __init__(self, network):
+    def __init__(self, network, fused=True):
         super().__init__()
         o, sides = network.options, _sides(network)
         options = {
             "depth": o.encoder_layers, "heads": o.heads, "attn_dim_head": o.width // o.heads,
-            "ff_mult": o.hidden // o.width, "ff_custom_activation": nn.ReLU(), "attn_flash": True,
+            "ff_mult": o.hidden // o.width, "ff_custom_activation": nn.ReLU(), "attn_flash": fused,
             "pre_norm": o.pre_norm, "num_tokens": len(sides[1][1]), "max_seq_len": len(sides[0][2]),
         }  # fmt: skip
         both = {f"{side}_{key}": x for side in ("enc", "dec") for key, x in options.items()}

@@ -1,11 +1,12 @@
 """Training time to 99% on size-20 transposition, beside x-transformers.
 
 The peer gets all of the recipe's tuning: its initial weights, batches, schedule and rates, with
-Muon from torch. Checks are not timed. They are teacher-forced, which for whole answers equals
-greedy decoding.
+Muon from torch, and fused attention if that is faster. Checks are not timed. They are
+teacher-forced, which for whole answers equals greedy decoding.
 """
 
 import time
+from functools import partial
 from statistics import median
 
 import torch
@@ -13,7 +14,7 @@ from torch.nn.functional import cross_entropy, pad
 
 from benchmarks.peers import XTwin
 from benchmarks.steps import Stepper, best_precision
-from benchmarks.timing import store
+from benchmarks.timing import fastest, store
 from gridseq.models.codecs import END
 from gridseq.training.optimizers import learning_rate
 
@@ -24,8 +25,8 @@ def gridseq_learner(ours):
     return ours.step, lambda batch: ours.network.forced(batch)
 
 
-def peer_learner(ours):
-    model, settings = XTwin(ours.network), ours.settings
+def peer_learner(ours, fused):
+    model, settings = XTwin(ours.network, fused), ours.settings
     named = dict(model.named_parameters())
     hidden = [named.pop(n) for n, p in [*named.items()] if "attn_layers" in n and p.ndim == 2]
     places = [named.pop(n) for n in [*named] if "pos_emb" in n]
@@ -76,8 +77,11 @@ def learn(learner, recipe, seed):
 
 
 def main():
+    trial = Stepper("transpose", recipe="transformer", size=20)
+    examples = trial.draw()
+    steps = {f: partial(peer_learner(trial, f)[0], examples, 1e-4) for f in (True, False)}
     learners = {
-        "x-transformers": (peer_learner, "transformer"),
+        "x-transformers": (partial(peer_learner, fused=fastest(steps)), "transformer"),
         "gridseq, the same model": (gridseq_learner, "transformer"),
         "gridseq, its default (coordinates)": (gridseq_learner, "coordinates"),
     }

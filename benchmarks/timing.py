@@ -32,6 +32,12 @@ def race(contenders, rounds=7, warm=True, least=0.0):
     return {name: median(seconds) for name, seconds in times.items()}
 
 
+def fastest(contenders):
+    """The name of the function that a short race favours."""
+    seconds = race(contenders, rounds=1)
+    return min(seconds, key=seconds.get)
+
+
 def command(*arguments):
     """A function that runs `gridseq` as a whole process."""
     line = [*GRIDSEQ, *map(str, arguments)]

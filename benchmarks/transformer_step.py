@@ -7,11 +7,12 @@ from torch.nn.functional import cross_entropy, pad
 
 from benchmarks.peers import XTwin, hugging_face
 from benchmarks.steps import Stepper, best_precision
-from benchmarks.timing import race, store, with_mean
+from benchmarks.timing import fastest, race, store, with_mean
 from gridseq.models.codecs import END
 
 # The paper's batch of 256 graphs would take the peers over 20 GB in one pass.
 SHAPES = {"transpose": (20, 16), "independent-set": (16, 32), "sudoku": (39, 64)}
+PEERS = {"BART": hugging_face, "x-transformers": XTwin}
 
 
 def peak_flops():
@@ -28,37 +29,42 @@ def step_flops(o, batch, source, target):
     return 6 * batch * o.encoder_layers * (encoder + decoder)
 
 
-def peer_step(logits, parameters, optimizer, target):
+def peer_logits(model, batch):
+    source, previous = batch["source"], pad(batch["target"][:, :-1], (1, 0), value=END)
+    if isinstance(model, XTwin):
+        return model(source, previous)
+    return model(source, decoder_input_ids=previous, use_cache=False).logits
+
+
+def peer_step(model, optimizer, batch):
     with best_precision():
-        loss = cross_entropy(logits().flatten(0, 1), target.flatten())
+        loss = cross_entropy(peer_logits(model, batch).flatten(0, 1), batch["target"].flatten())
     loss.backward()
-    torch.nn.utils.clip_grad_norm_(parameters, 5.0, foreach=True)
+    torch.nn.utils.clip_grad_norm_(model.parameters(), 5.0, foreach=True)
     optimizer.step()
     optimizer.zero_grad()
 
 
 def contenders(task):
+    """Each peer steps with fused attention or without, whichever is faster for this shape."""
     size, count = SHAPES[task]
     ours = Stepper(task, recipe="paper-transformer", size=size, settings={"batch": count})
     examples, network = ours.draw(), ours.network
-    bart, x = hugging_face(network).train(), XTwin(network)
-
-    def forwards(batch):
-        source, previous = batch["source"], pad(batch["target"][:, :-1], (1, 0), value=END)
-        return {
-            "BART": lambda: bart(source, decoder_input_ids=previous, use_cache=False).logits,
-            "x-transformers": lambda: x(source, previous),
-        }
-
+    one, batch = ours.encode(examples[:1]), ours.encode(examples)
     with torch.no_grad():
-        one = ours.encode(examples[:1])
         logits = network.forced_logits(one, network.encode(one)[0], one["target"])[0]
-        for forward in forwards(one).values():
-            torch.testing.assert_close(forward(), logits, atol=1e-3, rtol=1e-3)
-    batch, steps = ours.encode(examples), {"gridseq": partial(ours.step, examples)}
-    for (name, forward), model in zip(forwards(batch).items(), (bart, x), strict=True):
+
+    def peer(twin, fused):
+        model = twin(network, fused).train()
+        with torch.no_grad():
+            torch.testing.assert_close(peer_logits(model, one), logits, atol=1e-3, rtol=1e-3)
         optimizer = torch.optim.Adam(model.parameters(), 1e-4, fused=True)
-        steps[name] = partial(peer_step, forward, [*model.parameters()], optimizer, batch["target"])
+        return partial(peer_step, model, optimizer, batch)
+
+    steps = {"gridseq": partial(ours.step, examples)}
+    for name, twin in PEERS.items():
+        both = {fused: peer(twin, fused) for fused in (True, False)}
+        steps[name] = both[fastest(both)]
     return steps, network.options, (*batch["source"].shape, batch["target"].shape[1])
 
 
@@ -72,6 +78,6 @@ def main():
             {"task": task, "batch, tokens in, out": ", ".join(map(str, shape))}
             | {f"{name}, s": time for name, time in seconds.items()}
             | {"% of product peak": 100 * step_flops(options, *shape) / ours / peak}
-            | {"times faster": min(seconds["BART"], seconds["x-transformers"]) / ours}
+            | {"times faster": min(seconds[name] for name in PEERS) / ours}
         )
     store("transformer_step", with_mean(rows, "times faster"))
