@@ -5,19 +5,23 @@ The models are the diagonal rows of `gridseq reproduce`, trained first if runs/p
 
 import os
 import tempfile
-from functools import partial
+from functools import lru_cache, partial
+from itertools import product
+from multiprocessing import get_context
 from pathlib import Path
 
 import torch
+from ctranslate2 import Translator
 
 import gridseq
-from benchmarks.peers import ctranslate, hugging_face
+from benchmarks.peers import hugging_face, save_for_ctranslate
 from benchmarks.timing import fastest, race, store
 from gridseq.experiments.compare import train_variants
 from gridseq.experiments.schedule import schedule
 from gridseq.papers import load_experiment
 
 RUNS = Path(os.environ.get("GRIDSEQ_RUNS", "runs/papers")).absolute()
+TYPES = "float32", "int8"
 
 
 def trained(task, table):
@@ -25,8 +29,19 @@ def trained(task, table):
     return next(train_variants(task, job.folder, job.variants, [11]))[1]
 
 
+@lru_cache(1)
+def translator(folder, compute_type):
+    return Translator(folder, compute_type=compute_type, intra_threads=torch.get_num_threads())
+
+
+def translate(folder, compute_type, words):
+    options = {"beam_size": 1, "max_decoding_length": len(words[0])}
+    results = translator(folder, compute_type).translate_batch(words, **options)
+    return [list(map(int, result.hypotheses[0])) for result in results]
+
+
 @torch.no_grad()
-def measure(task, model, count, folder):
+def measure(task, model, count, folder, apart):
     inputs = [r["input"] for r in gridseq.generate(task, model.config.trained_sizes[-1], count)]
     batch = model.encode(inputs)
     source = batch["source"]
@@ -37,10 +52,6 @@ def measure(task, model, count, folder):
         written = twin.generate(source, max_new_tokens=length, do_sample=False, num_beams=1)
         return written[:, 1:].tolist()
 
-    def translate(translator):
-        results = translator.translate_batch(words, beam_size=1, max_decoding_length=length)
-        return [list(map(int, result.hypotheses[0])) for result in results]
-
     def best(exact, *rounded):
         """The fastest setting. A lower precision counts only where it changes no answer."""
         assert exact() == ids
@@ -50,13 +61,13 @@ def measure(task, model, count, folder):
         hugging_face(model.network, fused).eval().to(dtype)
         for dtype, fused in ((torch.float32, True), (torch.bfloat16, True), (torch.bfloat16, False))
     ]
-    translators = [ctranslate(model.network, folder, kind) for kind in ("float32", "int8")]
+    save_for_ctranslate(model.network, folder)
     contenders = {
         "gridseq": lambda: model.run(inputs),
         "generate": best(*(partial(generate, twin) for twin in twins)),
-        "CTranslate2": best(*(partial(translate, translator) for translator in translators)),
+        "CTranslate2": best(*(partial(apart.apply, translate, (folder, t, words)) for t in TYPES)),
     }
-    ours, generated, translated = race(contenders, rounds=5).values()
+    ours, generated, translated = race(contenders, rounds=5, least=0.1).values()
     return {
         "task": task,
         "batch, tokens": f"{count}, {length}",
@@ -71,5 +82,10 @@ def main():
         "transpose": trained("transpose", "transpose-20"),
         "sudoku": trained("sudoku", "sudoku"),
     }
-    with tempfile.TemporaryDirectory() as folder:
-        store("decoding", [measure(*item, n, folder) for item in models.items() for n in (1, 64)])
+    rows = []
+    # CTranslate2 gets a process of its own: two thread pools in one process slow each other.
+    with get_context("spawn").Pool(1) as apart:
+        for (task, model), count in product(models.items(), (1, 64)):
+            with tempfile.TemporaryDirectory() as folder:
+                rows.append(measure(task, model, count, folder, apart))
+    store("decoding", rows)

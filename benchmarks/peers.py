@@ -110,8 +110,8 @@ class XTwin(nn.Module):
         return self.decoder(previous, context=self.encoder(source, return_embeddings=True))
 
 
-def ctranslate(network, folder, compute_type):
-    """A translator whose tokens are the ids, as strings."""
+def save_for_ctranslate(network, folder):
+    """Its tokens are the ids, as strings."""
 
     def fill(spec, weight, bias):
         spec.weight, spec.bias = weight.detach().numpy(), bias.detach().numpy()
@@ -149,6 +149,3 @@ def ctranslate(network, folder, compute_type):
     spec.validate()
     spec.optimize()
     spec.save(str(folder))
-    return ctranslate2.Translator(
-        str(folder), compute_type=compute_type, intra_threads=torch.get_num_threads()
-    )

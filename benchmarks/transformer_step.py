@@ -6,8 +6,9 @@ import torch
 from torch.nn.functional import cross_entropy, pad
 
 from benchmarks.peers import XTwin, hugging_face
-from benchmarks.steps import Stepper, best_precision
+from benchmarks.steps import CPU, Stepper, best_precision
 from benchmarks.timing import fastest, race, store, with_mean
+from gridseq.devices import has_fast_bfloat16
 from gridseq.models.codecs import END
 
 # The paper's batch of 256 graphs would take the peers over 20 GB in one pass.
@@ -16,9 +17,8 @@ PEERS = {"BART": hugging_face, "x-transformers": XTwin}
 
 
 def peak_flops():
-    a, b = torch.randn(2, 1536, 1536)
-    with best_precision():
-        return 2 * 1536**3 / race({"product": lambda: a @ b})["product"]
+    a, b = torch.randn(2, 1536, 1536, dtype=torch.bfloat16 if has_fast_bfloat16(CPU) else None)
+    return 2 * 1536**3 / race({"product": lambda: a @ b}, least=0.05)["product"]
 
 
 def step_flops(o, batch, source, target):

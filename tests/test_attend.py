@@ -34,6 +34,14 @@ def test_any_cut_into_blocks_gives_the_same_values_and_gradients(
     torch.testing.assert_close(ours, with_gradients(plain, leaves))
 
 
+@given(sizes, sizes, st.booleans())
+def test_a_single_query(batch, keys, causal):
+    torch.manual_seed(0)
+    q, k, v = (torch.randn(batch, 2, length, 4) for length in (1, keys, keys))
+    plain = scaled_dot_product_attention(q, k, v, is_causal=causal)
+    torch.testing.assert_close(attend(q, k, v, causal=causal), plain)
+
+
 @pytest.mark.parametrize("kind", ["plain", "causal", "padding", "bias"])
 def test_bfloat16_is_close_to_float32(kind):
     torch.manual_seed(0)

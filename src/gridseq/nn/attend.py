@@ -1,7 +1,7 @@
 """Scaled dot-product attention, by whichever way is faster on the device.
 
 In bfloat16 on a CPU, torch's fused kernel is several times slower than plain matrix products.
-There, attention is computed in blocks that fit the cache.
+There, attention is computed in blocks that fit the cache. Products also win for a single query.
 """
 
 from collections.abc import Iterator
@@ -31,13 +31,15 @@ def attend(
     `mask` broadcasts to (B, heads, T, S). It is true where a query may look, or is added to the
     scores. Every query must be left some key.
     """
+    scale = scale or q.shape[3] ** -0.5
+    if q.is_cpu and q.shape[2] == 1 and mask is None and not causal:
+        return (q * scale @ k.mT).softmax(-1) @ v
     if not (q.is_cpu and q.dtype == torch.bfloat16):
         return scaled_dot_product_attention(q, k, v, mask, is_causal=causal, scale=scale)
     if mask is not None:
         mask = torch.where(mask, 0, -torch.inf) if mask.dtype == torch.bool else mask
         mask = mask.to(q.dtype).expand(*q.shape[:3], k.shape[2])
-    q = q * (scale or q.shape[3] ** -0.5)
-    return InBlocks.apply(q.contiguous(), k.contiguous(), v.contiguous(), mask, causal)
+    return InBlocks.apply((q * scale).contiguous(), k.contiguous(), v.contiguous(), mask, causal)
 
 
 def _blocks(

@@ -82,7 +82,7 @@ class Attention(nn.Module):
         else:
             k, v = self._parts(memory, 1, 2)
             if cache:
-                cache.keys, cache.values = k, v
+                cache.keys, cache.values = k, v = k.contiguous(), v.contiguous()
         width = q.shape[-1]
         scale = width**-0.5
         if codes and q.shape[2] < codes.queries.shape[2]:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
+from gridseq.nn.gru import scan
 from gridseq.nn.positions import sinusoids
 from gridseq.nn.recurrent import TwoWay
 from gridseq.nn.transformer import Stack, key_mask
@@ -38,8 +39,7 @@ class Forward(nn.Module):
         self.cell = cell(dim, width, layers, batch_first=True)
 
     def forward(self, tokens: Tensor, real: Tensor) -> Tensor:
-        features: Tensor = self.cell(tokens)[0]
-        return features
+        return scan(self.cell, tokens)
 
 
 class BothWays(nn.Module):

@@ -2,7 +2,7 @@
 
 Guess the next stretch of the answer, run one causal pass over the guess, and keep the prefix
 that the pass agrees with, plus one token. The result is the token-by-token answer. It takes a few
-passes where outputs depend little on each other, and otherwise shrinks to a token a pass.
+passes where outputs depend little on each other, and otherwise shrinks to a few tokens a pass.
 """
 
 import math
@@ -10,6 +10,8 @@ from collections.abc import Callable
 
 import torch
 from torch import Tensor
+
+FREE = 32  # a pass over this many tokens, in all, costs little more than a pass over one
 
 Step = Callable[[Tensor, int], Tensor]
 """(previous tokens (B, W), their first place) -> logits (B, W, V). Earlier places are cached."""
@@ -29,7 +31,7 @@ def greedy(
     the start token. A `window` of 1 is plain token-by-token decoding. `guess` stands in for tokens
     not yet written: it changes no answer, but one that the network knows saves passes.
     """
-    longest, widest = int(lengths.max()), window
+    longest, widest, least = int(lengths.max()), window, FREE // len(lengths)
     tokens = lengths.new_full((len(lengths), longest + 1), guess)
     tokens[:, 0] = first  # place t is fed tokens[:, t]
     scores = torch.zeros(len(lengths), longest, device=lengths.device)
@@ -50,6 +52,6 @@ def greedy(
         done, passes = done + kept, passes + 1
         before, changed = changed, int(differs.sum())
         if not 0 < 3 * changed <= before:  # a guess that is settling fast gets another whole pass
-            window = min(widest, 2 * kept if kept > 1 or passes % 8 == 0 else 1)
+            window = min(widest, max(least, 2 * kept if kept > 1 or passes % 8 == 0 else 1))
     inside = places[:longest] < lengths[:, None]
     return tokens[:, 1 : longest + 1] * inside, (scores[:, :longest] * inside).sum(1)

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from gridseq.nn.attention import Attention
+from gridseq.nn.gru import scan
 
 
 class TwoWay(nn.Module):
@@ -21,8 +22,8 @@ class TwoWay(nn.Module):
 
     def forward(self, x: Tensor, lengths: Tensor | None = None) -> Tensor:
         """x (B, T, dim), lengths (B,) -> (B, T, 2 width)."""
-        down = self.down(reverse(x, lengths))[0]
-        return torch.cat([self.up(x)[0], reverse(down, lengths)], -1)
+        down = scan(self.down, reverse(x, lengths))
+        return torch.cat([scan(self.up, x), reverse(down, lengths)], -1)
 
 
 def reverse(x: Tensor, lengths: Tensor | None) -> Tensor:
