@@ -93,11 +93,13 @@ def _minutes(job: Job, label: str, options: dict[str, Any], device: str) -> floa
         model = Predictor(plan.config, pick_device(device))
         if options.get("scale") == "paper":  # a whole step may take minutes
             examples = examples[: max(1, settings.tokens // model.codec.length(examples[0].input))]
-        for _ in range(2):  # the first pass loads kernels
+        times = []
+        for _ in range(3):  # the first passes load kernels
             start = time.perf_counter()
             model.network.carry({})
             float(accumulate_gradients(model, model.network, examples, 0.0))
-    return (time.perf_counter() - start) * settings.batch / len(examples) * settings.steps / 60
+            times.append(time.perf_counter() - start)
+    return min(times) * settings.batch / len(examples) * settings.steps / 60
 
 
 def _duration(minutes: float) -> str:
