@@ -13,7 +13,15 @@ BESIDE_PEERS = [
     "labelling",
     "start_up",
 ]
-ALONE = ["generators", "generation", "readers", "recipe_steps", "commands", "large_inputs"]
+ALONE = [
+    "commands",
+    "large_inputs",
+    "recipe_steps",
+    "without_bfloat16",
+    "generation",
+    "generators",
+    "readers",
+]
 
 for name in sys.argv[1:] or BESIDE_PEERS + ALONE:
     import_module(f"benchmarks.{name}").main()
