@@ -9,10 +9,14 @@ from benchmarks.timing import race, store
 from gridseq.devices import has_fast_bfloat16
 from gridseq.tasks import TASKS
 
+WARM_UP = 150  # oneDNN builds a bfloat16 kernel for each new shape
+
 
 def step_seconds(task):
     ours = Stepper(task)
-    return race({"": lambda: ours.step(ours.draw())}, rounds=5, least=0.1)[""]
+    for _ in range(WARM_UP):
+        ours.step(ours.draw())
+    return race({"": lambda: ours.step(ours.draw())}, rounds=5, least=0.2)[""]
 
 
 def main():
