@@ -1,5 +1,7 @@
 """The command line: it parses, calls the Python API and prints. Heavy imports come later."""
 
+import atexit
+import gc
 import re
 import sys
 from io import TextIOWrapper
@@ -11,6 +13,7 @@ import typer
 
 from gridseq import __version__
 from gridseq.cli import data, fill, learn, use
+from gridseq.core.collector import SELDOM
 from gridseq.core.errors import GridseqError
 
 # An input such as "-3 less than 5" is not a row of short options.
@@ -67,6 +70,8 @@ def options(
 
 
 def main() -> None:
+    gc.set_threshold(SELDOM)
+    atexit.register(gc.freeze)  # the last search for cycles would only delay the exit
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):  # a symbol that a terminal lacks is no crash
             encoding = stream.encoding if stream.isatty() else "utf-8"

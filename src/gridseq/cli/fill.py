@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option
 import gridseq
 from gridseq.cli import options as o
 lazy from gridseq.filling import report
+lazy from gridseq.selection.spawning import head_start
 
 
 def fill(
@@ -35,11 +36,11 @@ def fill(
       gridseq fill people.csv --out filled.csv
       gridseq fill book.xlsx --out done.xlsx --input-column Name --output-column Short
     """
-
-    filling = gridseq.fill(
-        table, out, input_column=input_column, output_column=output_column, guess=guess,
-        header=header, sheet=sheet, format=format, overwrite=overwrite, save=save, seed=seed,
-    )  # fmt: skip
+    with head_start("gridseq.selection.workers", "gridseq.networks.read_head"):
+        filling = gridseq.fill(
+            table, out, input_column=input_column, output_column=output_column, guess=guess,
+            header=header, sheet=sheet, format=format, overwrite=overwrite, save=save, seed=seed,
+        )  # fmt: skip
     if as_json:
         print(json.dumps(report.as_json(filling)))
     if filling.withheld:

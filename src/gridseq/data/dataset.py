@@ -1,11 +1,9 @@
 """A user's labelled examples, read whole and checked."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from gridseq.core.collector import collector_paused
 from gridseq.core.errors import GridseqError
 from gridseq.core.example import Example
 from gridseq.core.registry import unknown
@@ -35,19 +33,7 @@ class Dataset:
     """How the data was read, and anything odd in it."""
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Examples hold no cycles, and searching millions of them for some doubles the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def load_dataset(data: Any, options: ReadOptions | None = None) -> Dataset:
     """Read training data from a path or a Python collection. The first bad row is an error."""
     options = options or ReadOptions()

@@ -88,7 +88,7 @@ def train[G: GuardedPredictor](
         stack.callback(scheduler.dismiss_workers)
         candidates = _line_up(plan, scheduler)
         scheduler.is_race = len(candidates) > 1 or has_few(plan, candidates, scheduler)
-        scheduler.workers = _count_workers(workers, candidates, group)
+        scheduler.workers = _count_workers(workers, candidates, group) if scheduler.is_race else 1
         for note in plan.notes:
             monitor.note(note)
         if saved:
@@ -138,7 +138,7 @@ def _count_workers(asked: int | None, candidates: Sequence[Candidate], group: Pr
     portable &= all(c.task is None or TASKS.is_built_in(c.task) for c in configs)
     if not portable or group.device.type != "cpu" or multiprocessing.current_process().daemon:
         return 1
-    if len(candidates) == 1 or group.size > 1:
+    if group.size > 1:
         return 1
     return asked or min(MOST_WORKERS, torch.get_num_threads())
 

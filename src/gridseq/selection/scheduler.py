@@ -15,6 +15,7 @@ from gridseq.models.folder import save_model
 from gridseq.models.predictor import Predictor
 from gridseq.selection.jobs import Job, run_job
 from gridseq.selection.material import Material
+from gridseq.selection.spawning import has_spare
 from gridseq.selection.workers import SLICE_SECONDS, Worker, hire, wait_for_any
 from gridseq.training.checkpoint import Checkpoint
 from gridseq.training.monitor import Monitor
@@ -142,7 +143,7 @@ class Scheduler:
         busy = {worker.job.name for worker in self._hired if worker.job}
         free = [job for job in jobs if job.name not in busy]
         lacking = min(self.workers, len(jobs)) - 1 - len(self._hired)
-        if lacking > 0 and self._clock() >= HIRE_AFTER:
+        if lacking > 0 and (has_spare() or self._clock() >= HIRE_AFTER):
             self._hired += hire(lacking, self.materials)
             lacking = 0
         idle = [worker for worker in self._hired if not worker.future]

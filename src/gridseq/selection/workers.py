@@ -1,20 +1,16 @@
 """Processes that each train one candidate at a time, beside the main one."""
 
-import os
 import pickle
-import signal
-import threading
-import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from typing import Any
 
 import torch
-from loky import ProcessPoolExecutor
 
 from gridseq.core.errors import GridseqError
 from gridseq.selection.jobs import Job, run_job
 from gridseq.selection.material import Material
+from gridseq.selection.spawning import spawn
 from gridseq.training.processes import ProcessGroup
 from gridseq.training.stages import Snapshot
 
@@ -25,14 +21,9 @@ _materials: list[Material] = []  # a worker's own copy
 
 
 class Worker:
-    """Unlike those of `multiprocessing`, loky's processes do not run the user's script again."""
-
     def __init__(self, materials: bytes) -> None:
-        self._executor = ProcessPoolExecutor(
-            1, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN),
-            env={"OMP_NUM_THREADS": "1"},
-        )  # fmt: skip
-        self.future: Future[Any] | None = self._executor.submit(_set_up, materials, os.getpid())
+        self._executor = spawn()
+        self.future: Future[Any] | None = self._executor.submit(_set_up, materials)
         self.job: Job | None = None
 
     def start(self, job: Job, snapshot: Snapshot) -> None:
@@ -65,17 +56,9 @@ def wait_for_any(workers: Sequence[Worker], seconds: float) -> None:
     wait([w.future for w in workers if w.future], seconds, return_when=FIRST_COMPLETED)
 
 
-def _set_up(materials: bytes, parent: int) -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # the main process saves, and then ends this one
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+def _set_up(materials: bytes) -> None:
     torch.set_num_threads(1)
     _materials[:] = pickle.loads(materials)
-
-
-def _end_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
 
 
 def _work(message: bytes) -> bytes:

@@ -52,7 +52,7 @@ class Trainer:
         if weights := start.part("weights"):
             network.load_state_dict(weights)
         if state.step:
-            optimizer.restore({name: x.clone() for name, x in start.part("optimizer").items()})
+            optimizer.restore(start.part("optimizer"))
         network.set_carried_state(to_device(start.part(f"carried{group.rank}"), group.device))
         wrapped = group.wrap(network)
         loss_sum = torch.tensor(state.loss_sum, device=group.device)

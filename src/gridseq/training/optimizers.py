@@ -1,15 +1,16 @@
 """Adam, with Muon for the hidden matrices, and the learning-rate schedules."""
 
 from collections import defaultdict
-from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.optim.adam import adam
 
 from gridseq.networks import Network
 from gridseq.recipes import Training
 
 MOMENTUM = 0.95
+ADAM_STATE = ("exp_avg", "exp_avg_sq", "step")
 
 
 def orthogonalise(x: Tensor) -> Tensor:
@@ -25,7 +26,10 @@ def orthogonalise(x: Tensor) -> Tensor:
 
 
 class Optimizer:
-    """torch's own Muon works in bfloat16, which many CPUs only emulate, a matrix at a time."""
+    """torch's own Muon works in bfloat16, which many CPUs only emulate, a matrix at a time.
+
+    Adam is torch's function, since its class takes two seconds to import the compiler.
+    """
 
     def __init__(self, network: Network, settings: Training) -> None:
         self.settings, self.parameters = settings, list(network.parameters())
@@ -41,18 +45,19 @@ class Optimizer:
                 by_rate[rate or 1.0].append(p)
         self.matrices = list(by_shape.values())
         self.momenta = [group[0].new_zeros(len(group), *group[0].shape) for group in self.matrices]
-        groups = [{"params": group, "rate": rate} for rate, group in by_rate.items()]
-        self.adam = torch.optim.Adam(
-            groups or [{"params": [], "rate": 1}], betas=(0.9, 0.98), fused=True
-        )
+        self.by_rate = dict(by_rate)
+        self.adam_state = {
+            p: (torch.zeros_like(p), torch.zeros_like(p), p.new_zeros((), dtype=torch.float32))
+            for group in by_rate.values()
+            for p in group
+        }
 
     @torch.no_grad()
     def step(self, learning_rate: float) -> None:
         if self.settings.clip:
             nn.utils.clip_grad_norm_(self.parameters, self.settings.clip)
-        for settings in self.adam.param_groups:
-            settings["lr"] = learning_rate * settings["rate"]
-        self.adam.step()
+        for rate, group in self.by_rate.items():
+            self._adam_step(group, learning_rate * rate)
         for group, momentum in zip(self.matrices, self.momenta, strict=True):
             grads = torch.stack([torch.zeros_like(p) if p.grad is None else p.grad for p in group])
             momentum.lerp_(grads, 1 - MOMENTUM)
@@ -65,23 +70,26 @@ class Optimizer:
         for p in self.parameters:
             p.grad = None
 
+    def _adam_step(self, group: list[nn.Parameter], rate: float) -> None:
+        rows = [(p, p.grad, *self.adam_state[p]) for p in group if p.grad is not None]
+        if rows:
+            weights, grads, means, squares, steps = map(list, zip(*rows, strict=True))
+            adam(
+                weights, grads, means, squares, [], steps, fused=True, lr=rate,
+                beta1=0.9, beta2=0.98, eps=1e-8, weight_decay=0, amsgrad=False, maximize=False,
+            )  # fmt: skip
+
     def tensors(self) -> dict[str, Tensor]:
-        state = self.adam.state_dict()["state"]
-        adam = {f"adam.{i}.{key}": x for i, entry in state.items() for key, x in entry.items()}
-        return adam | {f"muon.{i}": momentum for i, momentum in enumerate(self.momenta)}
+        """The state, by the names that a checkpoint has for it."""
+        named = {f"muon.{i}": momentum for i, momentum in enumerate(self.momenta)}
+        for i, state in enumerate(self.adam_state.values()):
+            named |= {f"adam.{i}.{key}": x for key, x in zip(ADAM_STATE, state, strict=True)}
+        return named
 
     def restore(self, tensors: dict[str, Tensor]) -> None:
-        state: dict[int, dict[str, Any]] = defaultdict(dict)
-        weights = [p for group in self.adam.param_groups for p in group["params"]]
+        own = self.tensors()
         for name, tensor in tensors.items():
-            family, index, *key = name.split(".")
-            if family == "muon":
-                self.momenta[int(index)].copy_(tensor)
-            elif tensor.ndim > 1:  # fused Adam pairs it with its weight by place in memory
-                state[int(index)][key[0]] = torch.empty_like(weights[int(index)]).copy_(tensor)
-            else:
-                state[int(index)][key[0]] = tensor
-        self.adam.load_state_dict(self.adam.state_dict() | {"state": state})
+            own[name].copy_(tensor)
 
 
 def learning_rate(settings: Training, step: int, done: float) -> float:
