@@ -79,8 +79,14 @@ class Bottleneck(nn.Module):
         )
         self.shortcut = Normed(nn.Linear(channels, 4 * width, bias=False), 4 * width)
 
-    def forward(self, x: Tensor) -> Tensor:
-        return torch.relu_(self.body(x) + self.shortcut(x))
+    def forward(self, x: Tensor, rows: int | None = None) -> Tensor:
+        """With `rows`, only so many rows from the top are made."""
+        *narrow, widen = self.body
+        y = x
+        for layer in narrow:
+            y = layer(y)
+        y = y[:, :rows]
+        return (widen(y) + self.shortcut(x[:, :rows])).relu_()
 
 
 class TextCNN(nn.Module):

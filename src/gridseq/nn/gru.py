@@ -1,7 +1,7 @@
 """A GRU that trains sooner on a CPU, where torch has no fused kernel for one.
 
-Only the recurrence runs token by token. The gates' derivatives and the weights' gradients are
-computed for all tokens at once.
+Each token takes one product, and one kernel for its gates. The weights' gradients are computed for
+all tokens at once.
 """
 
 from typing import Any
@@ -12,6 +12,7 @@ from torch.autograd.function import once_differentiable
 from torch.nn.functional import linear
 
 from gridseq.nn.devices import full_precision_on_cuda
+lazy from gridseq.nn import gru_numba
 
 
 def scan(cell: nn.GRU | nn.LSTM, x: Tensor) -> Tensor:
@@ -21,41 +22,39 @@ def scan(cell: nn.GRU | nn.LSTM, x: Tensor) -> Tensor:
             return cell(x)[0]
     x = x.transpose(0, 1)
     for inward, own, inward_bias, own_bias in cell.all_weights:
-        given = linear(x, inward, inward_bias)
-        x = Recurrence.apply(given, own.to(given.dtype), own_bias.to(given.dtype))
+        x = Recurrence.apply(linear(x, inward, inward_bias).to(own.dtype), own, own_bias)
     return x.transpose(0, 1)
 
 
 class Recurrence(torch.autograd.Function):
-    """The input's share of the gates (T, B, 3 H), in torch's order -> the states (T, B, H)."""
+    """The input's share of the gates (T, B, 3 H), in torch's order -> the states (T, B, H).
+
+    It keeps `gates` (T, B, 4, H): reset, keep, the proposal, and the state's share of that.
+    """
 
     @staticmethod
     def forward(ctx: Any, given: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-        width, turned = weight.shape[1], weight.T
-        states = given.new_zeros(len(given) + 1, given.shape[1], width)
-        gates, new = bias.expand_as(given).clone(), given[..., 2 * width :].clone()
-        gates[..., : 2 * width] += given[..., : 2 * width]
-        steps = gates, gates[..., : 2 * width], *gates.chunk(3, -1), new, states[:-1], states[1:]
-        for every, both, reset, keep, own, proposal, before, after in zip(*steps, strict=True):
-            every.addmm_(before, turned)
-            both.sigmoid_()
-            torch.lerp(proposal.addcmul_(reset, own).tanh_(), before, keep, out=after)
-        ctx.save_for_backward(weight, states, gates, new)
+        (length, batch, _), width = given.shape, weight.shape[1]
+        states, own = given.new_zeros(length + 1, batch, width), given.new_empty(batch, 3 * width)
+        gates, turned = given.new_empty(length, batch, 4, width), weight.T.contiguous()
+        arrays = [x.detach().numpy() for x in (given.contiguous(), own, bias, gates, states)]
+        for t, state in enumerate(states[:-1]):
+            torch.mm(state, turned, out=own)
+            gru_numba.step(t, *arrays)
+        ctx.save_for_backward(weight, states, gates)
         return states[1:].clone()
 
     @staticmethod
     @once_differentiable
+    @torch.autocast("cpu", enabled=False)
     def backward(ctx: Any, d_out: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        weight, states, gates, new = ctx.saved_tensors
-        reset, keep, own = gates.chunk(3, -1)
-        by_new = (1 - keep) * (1 - new * new)
-        by_own, by_keep = by_new * reset, (states[1:] - new) * (1 - keep)
-        d_gates = torch.stack([by_own * own * (1 - reset), by_keep, by_own], 2)  # (T, B, 3, H)
-        flat, d_states = d_gates.flatten(2), torch.cat([torch.zeros_like(d_out[:1]), d_out])
-        steps = d_gates, flat, keep, d_states[:-1], d_states[1:]
-        for stacked, every, kept, d_before, d_after in reversed([*zip(*steps, strict=True)]):
-            stacked.mul_(d_after[:, None])
-            d_before.addcmul_(d_after, kept).addmm_(every, weight)
-        d_weight, d_bias = flat.flatten(0, 1).T @ states[:-1].flatten(0, 1), flat.sum((0, 1))
-        d_gates[:, :, 2] = d_states[1:] * by_new
-        return flat, d_weight, d_bias
+        weight, states, gates = ctx.saved_tensors
+        d_given, d_own = gates.new_empty(2, *gates.shape[:2], 3, gates.shape[3])
+        d_state, d_out = torch.zeros_like(states[0]), d_out.detach().contiguous()
+        arrays = [x.numpy() for x in (gates, states, d_out, d_state, d_given, d_own)]
+        d_own = d_own.flatten(2)
+        for t, d_step in reversed([*enumerate(d_own)]):
+            gru_numba.step_back(t, *arrays)
+            d_state.addmm_(d_step, weight)
+        d_weight = d_own.flatten(0, 1).T @ states[:-1].flatten(0, 1)
+        return d_given.flatten(2), d_weight, d_own.sum((0, 1))

@@ -37,6 +37,7 @@ class Training(Settings):
     validation: PositiveInt = 300
     probe_steps: NonNegativeInt = 0
     probe_goal: float = Field(default=0.5, ge=0, le=1)
+    buckets: int = Field(default=1, ge=1, le=64)
     curriculum: bool = False
     mastery: float = Field(default=0.8, gt=0, le=1)
     few_below: PositiveInt = 50

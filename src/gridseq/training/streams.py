@@ -120,5 +120,13 @@ class ListStream:
         return [e.input for e in Random(0).sample(self.examples, min(most, len(self.examples)))]
 
 
+def one_bucket(rng: Random, examples: list[Example], buckets: int) -> list[Example]:
+    """One of so many equal parts by length, which needs less padding. No example is favoured."""
+    if buckets == 1:
+        return examples
+    ordered, number = sorted(examples, key=lambda e: len(e.input)), rng.randrange(buckets)
+    return ordered[number * len(ordered) // buckets : (number + 1) * len(ordered) // buckets]
+
+
 def _size(example: Example) -> int:
     return example.size
