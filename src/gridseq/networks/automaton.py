@@ -42,6 +42,7 @@ class AutomatonOptions(Settings):
     steered: bool = False
     noise: NonNegativeFloat = 0.25
     action_noise: NonNegativeFloat = 1.0
+    single_entry: bool = False
 
 
 def _as_read(ids: Tensor) -> Tensor:
@@ -70,7 +71,9 @@ class AutomatonNetwork(Network):
             raise GridseqError("this automaton needs answers from a small set: try many-stacks")
         layout = Layout(o.state, o.stacks, o.queues, o.value, o.depth)
         symbols = 2 * max(codec.inputs.size, codec.outputs.size)
-        self.automaton = Automaton(symbols, layout, o.hidden, o.steered, o.noise, o.action_noise)
+        self.automaton = Automaton(
+            symbols, layout, o.hidden, o.steered, o.noise, o.action_noise, o.single_entry
+        )
         self.head = nn.Linear(layout.view, codec.outputs.size)
         self._lean(symbols, getattr(codec, "pairs", []) if o.stacks else [])
 

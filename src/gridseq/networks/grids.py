@@ -31,6 +31,8 @@ class GridOptions(Settings):
     controller_width: Width = 32
     controller_layers: Depth = 1
     controller_rate: PositiveFloat = 1.0
+    controller_muon: bool = False
+    """Train the controller as the decoder is trained, and not with Adam at its own rate."""
     span: Depth = 5
     noise: NonNegativeFloat = 0.0
     skips: bool = True
@@ -79,7 +81,8 @@ class GridNetwork(Network):
         self.breaks = [codec.inputs.ids.get(symbol, END) for symbol in o.split_at or ""]
 
     def rates(self) -> dict[str, float]:
-        return {"layer": self.grid_options.controller_rate, "head": 1.0}
+        o = self.grid_options
+        return {"layer.choose" if o.controller_muon else "layer": o.controller_rate, "head": 1.0}
 
     def act(self, source: Tensor, progress: float = 1.0) -> tuple[Tensor, Tensor, Tensor | float]:
         """source (B, T) -> tokens (B, T, dim), actions (B, T, 3) or (B, T), and a penalty."""

@@ -25,6 +25,7 @@ lazy from gridseq.nn import automaton_numba
 PUSH, POP, STAY = range(3)
 EPSILON = 1e-6
 TABLE_GAIN = 5.0  # a symbol's actions must settle sooner than the weights around them
+OVERRULE = 1e4  # before normalising, a term of this size leaves nothing of the others
 
 
 class Layout(NamedTuple):
@@ -65,6 +66,8 @@ class Automaton(nn.Module):
             step reads only the memories that it pops, as in a visibly pushdown automaton.
         noise, action_noise: The spread of the noise on views and on action logits, in training.
             It leaves only discrete algorithms working, and those hold at any length.
+        single_entry: A symbol that pushes the first stack sets the state, whatever that was. What
+            is nested is then read alike in any surroundings (Alur et al., 2005).
     """
 
     def __init__(
@@ -75,6 +78,7 @@ class Automaton(nn.Module):
         steered: bool = False,
         noise: float = 0.0,
         action_noise: float = 0.0,
+        single_entry: bool = False,
     ) -> None:
         super().__init__()
         self.layout, self.steered = layout, steered
@@ -86,6 +90,7 @@ class Automaton(nn.Module):
         self.bias = nn.Parameter(0.1 * torch.randn(symbols, hidden))
         self.leave = nn.Parameter(torch.randn(outputs, hidden) / hidden**0.5)
         self.table = nn.Parameter(0.05 * torch.randn(symbols, layout.memories, 2))
+        self.entry = nn.Parameter(torch.randn(symbols, layout.state)) if single_entry else None
 
     @torch.no_grad()
     def incline(self, memories: slice, actions: Tensor, logit: float) -> None:
@@ -102,7 +107,11 @@ class Automaton(nn.Module):
             pops = _chances(logits)[..., POP].repeat_interleave(layout.value, 1)
             enter = enter * pad(pops, (layout.state, 0), value=1)[..., None]
             leave = pad(leave, (0, 0, 0, 2 * layout.memories))
-        return Weights(enter, self.bias, leave, pad(logits.flatten(1), (layout.view, 0)))
+        offset = pad(logits.flatten(1), (layout.view, 0))
+        if self.entry is not None:
+            entries = OVERRULE * self.entry * (_chances(logits)[:, :1, PUSH] > 0.5)
+            offset = offset + pad(entries, (0, offset.shape[1] - layout.state))
+        return Weights(enter, self.bias, leave, offset)
 
     def forward(self, symbols: Tensor, lengths: Tensor) -> Tensor:
         """symbols (B, T) -> the view after each (B, T, Z), with blended memories.
