@@ -78,6 +78,8 @@ def vote(
     for ballot, prediction in zip(ballots, own, strict=True):
         ballot.add(prediction, 1.0)
     for index, (witness, say) in enumerate(zip(witnesses, says, strict=True)):
+        if not undecided:
+            break
         others = witness.attempt([Example(ballot.cast[0].input) for ballot in undecided])
         for ballot, other in zip(undecided, others, strict=True):
             ballot.add(other, say)

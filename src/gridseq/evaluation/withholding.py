@@ -16,6 +16,7 @@ from gridseq.evaluation.scoring import Outcome, judge
 from gridseq.evaluation.verdict import NOT_LEARNED, SEEN_ONLY, UNTESTED, Verdict
 from gridseq.evaluation.voting import majority, vote
 from gridseq.kinds.matrix import to_digits
+from gridseq.models.batching import cut
 from gridseq.models.predictor import Prediction, Predictor
 
 CHUNK_ROWS, CHUNK_SYMBOLS = 4096, 2_000_000  # the most that streaming holds at a time
@@ -42,10 +43,17 @@ class GuardedPredictor(Predictor):
     """Other starts that fit the examples, where held-out ones are too few or too small."""
 
     def attempt(self, examples: Sequence[Example], quick: bool = False) -> list[Prediction]:
-        """A jury's answers are those of its vote."""
-        own = super().attempt(examples, quick)
+        """A jury's answers are those of its vote. Its starts take each batch in turn."""
         if not self._has_jury:
-            return own
+            return super().attempt(examples, quick)
+        answers: dict[int, Prediction] = {}
+        lengths = [1 + prod(shape_of(example.input or "")) for example in examples]
+        for group in cut(lengths, self.config.recipe.training.tokens):
+            answers.update(zip(group, self._vote([examples[i] for i in group], quick), strict=True))
+        return [answers[index] for index in range(len(examples))]
+
+    def _vote(self, examples: Sequence[Example], quick: bool) -> list[Prediction]:
+        own = super().attempt(examples, quick)
         taken = [each for each in own if each.accepted]
         needed = [majority(each.input, self.evidence.marks) for each in taken]
         voted = iter(vote(taken, self.witnesses, self.evidence.says, needed))

@@ -166,14 +166,13 @@ class ReadHead(Network):
         """What the head needs, from the cues' weights (cues, 5 K), with logits times `scale`."""
         states = self.options.states
         tests, gates = weights.tensor_split([4 * states], 1)
-        logits = scale * (sum_rows(tests, batch["cues"]) + self.bias)  # (B, N + 1, 4 K)
+        logits = sum_rows(tests, batch["cues"]).add_(self.bias).mul_(scale)  # (B, N + 1, 4 K)
         if self.options.whole_numbers:  # a state that copies goes on, and inserts nothing
-            copying = (-logits.detach().chunk(4, 2)[2]).sigmoid().roll(1, 1)
+            copying = (-logits.detach().chunk(4, 2)[2]).sigmoid_().roll(1, 1)
             whole = batch["mid_number"][..., None] * (scale * self.wholeness)
-            logits = (
-                logits + pad(whole * copying, (states, 2 * states)) - pad(whole, (3 * states, 0))
-            )
-        accept, go, replace, insert = logits.clamp(-25, 15).sigmoid().chunk(4, 2)
+            logits[..., states : 2 * states].add_(whole * copying)
+            logits[..., 3 * states :].sub_(whole)
+        accept, go, replace, insert = logits.clamp_(-25, 15).sigmoid_().chunk(4, 2)
         inside = batch["inside"]
         real = torch.arange(inside.shape[1], device=inside.device) < batch["lengths"][:, None]
         accept = pad(accept[:, :-1, 1:] * real[..., None], (1, 0))

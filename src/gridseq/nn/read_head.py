@@ -80,14 +80,14 @@ class _SumRows(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, weights: Tensor, ids: Tensor) -> Tensor:
         ctx.ids, ctx.shape = _array(ids.flatten(0, -2), np.int16), weights.shape
-        out = np.zeros((len(ctx.ids), weights.shape[1]), np.float32)
-        kernels.add_rows(_array(weights, np.float32), ctx.ids, out, False)
-        return torch.from_numpy(out).to(weights).unflatten(0, ids.shape[:-1])
+        out = np.zeros((*ids.shape[:-1], weights.shape[1]), np.float32)
+        kernels.sum_rows(_array(weights, np.float32), ctx.ids, out.reshape(len(ctx.ids), -1))
+        return torch.from_numpy(out).to(weights)
 
     @staticmethod
     def backward(ctx: Any, d_out: Tensor) -> tuple[Tensor, None]:
         d_weights = np.zeros(ctx.shape, np.float32)
-        kernels.add_rows(d_weights, ctx.ids, _array(d_out.flatten(0, -2), np.float32), True)
+        kernels.spread_sums(d_weights, ctx.ids, _array(d_out.flatten(0, -2), np.float32))
         return torch.from_numpy(d_weights).to(d_out), None
 
 

@@ -22,20 +22,34 @@ kernel = jit.kernel(fastmath=True, nogil=True, error_model="numpy")
 part = jit.kernel(fastmath=True, error_model="numpy", no_cpython_wrapper=True)
 
 
+@jit.kernel(nogil=True)
+def sum_rows(rows: Array, ids: Array, sums: Array) -> None:
+    """sums (P, D) gains the rows (F, D) that ids (P, S) lists before its first 0."""
+    for place in range(len(ids)):
+        listed, out, slot = ids[place], sums[place], 0
+        while slot + 4 <= len(listed) and listed[slot + 3]:
+            a, b = rows[listed[slot]], rows[listed[slot + 1]]
+            c, d = rows[listed[slot + 2]], rows[listed[slot + 3]]
+            for j in range(len(out)):
+                out[j] = out[j] + a[j] + b[j] + c[j] + d[j]
+            slot += 4
+        while slot < len(listed) and listed[slot]:
+            a = rows[listed[slot]]
+            for j in range(len(out)):
+                out[j] += a[j]
+            slot += 1
+
+
 @kernel
-def add_rows(rows: Array, ids: Array, sums: Array, adjoint: bool) -> None:
-    """sums (P, D) gains the rows (F, D) that ids (P, S) lists before its first 0, or vice versa."""
+def spread_sums(rows: Array, ids: Array, sums: Array) -> None:
+    """The adjoint of `sum_rows`."""
     for place in range(len(ids)):
         for slot in range(ids.shape[1]):
             row = ids[place, slot]
             if row == 0:
                 break
-            if adjoint:
-                for d in range(rows.shape[1]):
-                    rows[row, d] += sums[place, d]
-            else:
-                for d in range(rows.shape[1]):
-                    sums[place, d] += rows[row, d]
+            for j in range(rows.shape[1]):
+                rows[row, j] += sums[place, j]
 
 
 @part

@@ -1,8 +1,11 @@
-"""With few examples, every step of training has the same batch, which need be made only once."""
+"""A batch that is asked for again at once is made only once.
+
+With few examples, every step of training has the same batch. So has each start of a jury.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import ClassVar
 
 from gridseq.core.example import Value
 from gridseq.models.codecs.base import Codec
@@ -12,16 +15,18 @@ from gridseq.networks.batch import Batch
 class RepeatingCodec(Codec):
     """Subclasses write `encode_anew`. Networks must not change the batches."""
 
+    _last: ClassVar[tuple[object, Batch]] = None, {}
+
     def encode_anew(self, inputs: Sequence[Value], outputs: Sequence[Value] | None) -> Batch:
         raise NotImplementedError
 
     def encode(self, inputs: Sequence[Value], outputs: Sequence[Value] | None = None) -> Batch:
-        if outputs is None:
-            return self.encode_anew(inputs, outputs)
-        if (key := repr((inputs, outputs))) != self._last.get("key"):
-            self._last.update(key=key, batch=self.encode_anew(inputs, outputs))
-        return self._last["batch"]
+        key, (last_key, batch) = (self._fitted, repr((inputs, outputs))), RepeatingCodec._last
+        if key != last_key:
+            batch = self.encode_anew(inputs, outputs)
+            RepeatingCodec._last = key, batch
+        return batch
 
     @cached_property
-    def _last(self) -> dict[str, Any]:
-        return {}
+    def _fitted(self) -> str:
+        return repr(self)
