@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 import gridseq
 from gridseq import Example, GridseqError
 from gridseq.models.predictor import make_codec
-from gridseq.nn.automaton import Automaton, Layout, _Kernels, arrays, run_in_torch
+from gridseq.nn.automaton import Automaton, Layout, _Kernels, run_in_torch
 from gridseq.nn.automaton_numba import transduce
+from gridseq.nn.devices import arrays
 
 
 @pytest.mark.parametrize(

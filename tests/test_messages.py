@@ -179,3 +179,22 @@ def test_a_model_reads_the_networkx_attributes_that_it_was_trained_on(tmp_path):
     gridseq.train(data, tmp_path, input_column="weight", steps=1, quiet=True)
     (answer,) = gridseq.load(tmp_path).answers(graphs[1], guess=True)
     assert answer.input["edges"] == [[0, 1, "x"], [1, 2, "y"]]
+
+
+@given(st.integers(0, 99), st.booleans(), st.integers(1, 3), st.sampled_from([0.0, 0.3]))
+def test_the_kernels_give_the_values_and_gradients_of_torch(seed, sums, loops, noise):
+    torch.manual_seed(seed)
+    source = torch.randint(3, 5, (3, 6, 8))  # more arcs than a block has
+    source[0, 1:], source[0, :, 1:] = 0, 0
+    wiring = wire_grids(source, 4, directions=True)
+    passing = messages.MessagePassing(5, 4, width=3, hidden=7, sums=sums)
+    probe = torch.randn(3, len(wiring.symbols) + len(wiring.roles))
+
+    def run():
+        torch.manual_seed(seed)
+        states = torch.cat(passing(wiring, *passing.start(wiring), loops, noise, fade=0.8), 1)
+        return states, *torch.autograd.grad(states, list(passing.parameters()), probe)
+
+    fused = run()
+    passing._run_in_kernels = passing.run_in_torch
+    torch.testing.assert_close(fused, run(), atol=2e-3, rtol=1e-3)

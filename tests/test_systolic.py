@@ -3,6 +3,8 @@
 import pytest
 import torch
 from helpers import QUICK, pairs, train_family
+from hypothesis import given
+from hypothesis import strategies as st
 
 import gridseq
 from gridseq.nn.systolic import SystolicArray
@@ -13,6 +15,26 @@ def test_an_output_depends_on_its_own_column_and_the_earlier_ones_alone():
     array, columns = SystolicArray(3, 2, 16, noise=0.0), torch.randn(1, 6, 3)
     slopes = torch.autograd.functional.jacobian(lambda x: array(x)[0, :, 0], columns)
     assert (slopes.abs().sum((1, 3)) > 0).equal(torch.ones(6, 6).tril().bool())
+
+
+@given(st.integers(0, 99), st.sampled_from([1, 3, 50]), st.integers(1, 7))
+def test_the_kernels_give_the_values_and_gradients_of_torch(seed, batch, width):
+    torch.manual_seed(seed)
+    array, probe = SystolicArray(3, 4, 16, noise=0.0), torch.randn(batch, width, 4)
+    columns = torch.randn(batch, width, 3, requires_grad=True)
+    fused, plain = (
+        (out, *torch.autograd.grad(out, [columns, *array.parameters()], probe))
+        for out in (array.train()(columns), array.eval()(columns))
+    )
+    torch.testing.assert_close(fused, plain, atol=2e-3, rtol=2e-3)
+
+
+def test_the_kernels_add_as_much_noise_as_torch_does():
+    torch.manual_seed(0)
+    array, columns = SystolicArray(3, 4, 16, noise=0.3), torch.randn(1, 5, 3).repeat(2000, 1, 1)
+    fused = torch.cat([array(few) for few in columns.split(100)]).std(0).mean()
+    plain = array(columns).std(0).mean()  # too many for a block
+    assert fused.item() == pytest.approx(plain.item(), rel=0.03)
 
 
 def test_binary_products_hold_at_several_times_the_trained_length():

@@ -15,7 +15,8 @@ from gridseq.core.settings import Settings
 from gridseq.networks.base import Network, answer_head, answer_loss
 from gridseq.networks.batch import END, PAD, Batch
 from gridseq.networks.steps import Steps, number_states
-from gridseq.nn.automaton import POP, PUSH, STAY, Automaton, Layout, arrays, run_in_torch
+from gridseq.nn.automaton import POP, PUSH, STAY, Automaton, Layout, run_in_torch
+from gridseq.nn.devices import arrays
 from gridseq.recipes.schema import Width
 lazy from gridseq.nn.automaton_numba import transduce
 

@@ -13,7 +13,7 @@ from gridseq.core.settings import Settings
 from gridseq.networks.base import Network, answer_head, answer_loss, choose
 from gridseq.networks.batch import END, FILL, PAD, Batch
 from gridseq.networks.steps import Steps, cell_columns
-from gridseq.nn.automaton import arrays
+from gridseq.nn.devices import arrays
 from gridseq.nn.ripple import DOWN, MARGIN, RippleArray
 from gridseq.recipes.schema import Width
 lazy from gridseq.nn.ripple_numba import write

@@ -20,6 +20,7 @@ from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 from torch.nn.functional import one_hot, pad, rms_norm
 
+from gridseq.nn.devices import arrays
 lazy from gridseq.nn import automaton_numba
 
 PUSH, POP, STAY = range(3)
@@ -189,11 +190,6 @@ def _blend(entries: Tensor, values: Tensor, push: Tensor, pop: Tensor) -> Tensor
     pushed = torch.cat([values, entries[:, :, :-1]], 2)
     popped = pad(entries, (0, 0, -1, 1))
     return push * pushed + pop * popped + (1 - push - pop) * entries
-
-
-def arrays(*tensors: Tensor) -> tuple[Any, ...]:
-    """Tensors as the kernels take them."""
-    return tuple(x.detach().cpu().contiguous().numpy() for x in tensors)
 
 
 class _Kernels(torch.autograd.Function):

@@ -1,6 +1,7 @@
 """Choosing the device and the precision."""
 
 from functools import cache
+from typing import Any
 
 import torch
 
@@ -30,6 +31,11 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     found = torch.cpu.get_capabilities()
     native = found.get("avx512_bf16") or found.get("amx_bf16")
     return bool(native and torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
+
+def arrays(*tensors: torch.Tensor) -> tuple[Any, ...]:
+    """Tensors as the CPU's kernels take them."""
+    return tuple(x.detach().cpu().contiguous().numpy() for x in tensors)
 
 
 def full_precision_on_cuda() -> torch.autocast:

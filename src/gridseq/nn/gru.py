@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 from torch.nn.functional import linear
 
-from gridseq.nn.devices import full_precision_on_cuda
+from gridseq.nn.devices import arrays, full_precision_on_cuda
 lazy from gridseq.nn import gru_numba
 
 
@@ -37,10 +37,10 @@ class Recurrence(torch.autograd.Function):
         (length, batch, _), width = given.shape, weight.shape[1]
         states, own = given.new_zeros(length + 1, batch, width), given.new_empty(batch, 3 * width)
         gates, turned = given.new_empty(length, batch, 4, width), weight.T.contiguous()
-        arrays = [x.detach().numpy() for x in (given.contiguous(), own, bias, gates, states)]
+        shared = arrays(given, own, bias, gates, states)
         for t, state in enumerate(states[:-1]):
             torch.mm(state, turned, out=own)
-            gru_numba.step(t, *arrays)
+            gru_numba.step(t, *shared)
         ctx.save_for_backward(weight, states, gates)
         return states[1:].clone()
 
@@ -50,11 +50,11 @@ class Recurrence(torch.autograd.Function):
     def backward(ctx: Any, d_out: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         weight, states, gates = ctx.saved_tensors
         d_given, d_own = gates.new_empty(2, *gates.shape[:2], 3, gates.shape[3])
-        d_state, d_out = torch.zeros_like(states[0]), d_out.detach().contiguous()
-        arrays = [x.numpy() for x in (gates, states, d_out, d_state, d_given, d_own)]
+        d_state = torch.zeros_like(states[0])
+        shared = arrays(gates, states, d_out, d_state, d_given, d_own)
         d_own = d_own.flatten(2)
         for t, d_step in reversed([*enumerate(d_own)]):
-            gru_numba.step_back(t, *arrays)
+            gru_numba.step_back(t, *shared)
             d_state.addmm_(d_step, weight)
         d_weight = d_own.flatten(0, 1).T @ states[:-1].flatten(0, 1)
         return d_given.flatten(2), d_weight, d_own.sum((0, 1))

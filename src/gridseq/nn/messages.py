@@ -7,9 +7,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.autograd.function import once_differentiable
 
+from gridseq.nn.devices import arrays
+lazy from gridseq.nn import blocks_numba, messages_numba
+
+BLOCK = 256  # nodes or arcs at a time, in the kernels
 PIECE = 32_768
 """Arcs updated at a time in `settle`, which bounds its working memory."""
 
@@ -71,16 +77,40 @@ class MessagePassing(nn.Module):
         fade: float = 1.0,
     ) -> tuple[Tensor, Tensor]:
         """The states after some loops over all nodes. A loop passes back `fade` of the gradient."""
-        biases = self._biases(wiring.symbols, wiring.roles)
-        for _ in range(loops):
-            if fade < 1:
-                nodes, arcs = nodes.detach().lerp(nodes, fade), arcs.detach().lerp(arcs, fade)
-            if noise:
-                nodes = nodes.add(torch.randn_like(nodes), alpha=noise)
-                arcs = arcs.add(torch.randn_like(arcs), alpha=noise)
+        states = torch.cat([nodes, arcs], 1)
+        biases = torch.cat(self._biases(wiring.symbols, wiring.roles), 1)
+        run = self._run_in_kernels if states.is_cpu else self.run_in_torch
+        at_once = max(1, loops) if torch.is_grad_enabled() else 1  # the kernels record every loop
+        for _ in range(0, loops, at_once):
+            shape = at_once, *states.shape
+            jitter = (
+                states.new_empty(shape).normal_(std=noise) if noise else states.new_zeros(shape)
+            )
+            states = run(wiring, states, biases, jitter, fade)
+        return states[:, : nodes.shape[1]], states[:, nodes.shape[1] :]
+
+    def run_in_torch(
+        self, wiring: Wiring, states: Tensor, biases: Tensor, noise: Tensor, fade: float
+    ) -> Tensor:
+        """A loop for each of `noise` (T, width, N + A), on any device. Nodes come before arcs."""
+        sizes = [len(wiring.symbols), len(wiring.roles)]
+        node_biases, arc_biases = biases.split(sizes, 1)
+        for jitter in noise:
+            nodes, arcs = (states.detach().lerp(states, fade) + jitter).split(sizes, 1)
             heard = _columns(arcs, wiring.reverses), _columns(nodes, wiring.senders)
-            nodes, arcs = self._update(nodes, arcs, heard, wiring.receivers, biases)
-        return nodes, arcs
+            new = self._update(nodes, arcs, heard, wiring.receivers, (node_biases, arc_biases))
+            states = torch.cat(new, 1)
+        return states
+
+    def _run_in_kernels(
+        self, wiring: Wiring, states: Tensor, biases: Tensor, noise: Tensor, fade: float
+    ) -> Tensor:
+        nodes, own = len(wiring.symbols), _count(len(wiring.roles), states)
+        links = torch.stack(
+            [nodes + own, nodes + wiring.reverses, wiring.senders, wiring.receivers]
+        )
+        layers = self.arc_in, self.arc_out, self.node_in, self.node_out
+        return _Loops.apply(links, noise, fade, states, biases, *(x.weight for x in layers))
 
     def _biases(self, symbols: Tensor, roles: Tensor) -> tuple[Tensor, Tensor]:
         return _columns(self.node_bias.weight.T, symbols), _columns(self.arc_bias.weight.T, roles)
@@ -141,6 +171,36 @@ class MessagePassing(nn.Module):
                 given_up[owners[is_spent]] = True
                 awake = awake[~is_spent]
             yield nodes, arcs, given_up
+
+
+class _Loops(torch.autograd.Function):
+    """`run_in_torch` without the cost of a hundred calls a loop."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, links: Tensor, noise: Tensor, fade: float, first: Tensor, *weights: Tensor
+    ) -> Tensor:
+        (loops, width, items), heard_rows = noise.shape, weights[3].shape[1]
+        nodes = items - links.shape[1]
+        states = torch.cat([noise, torch.zeros_like(noise[:1])])
+        states[0] += first
+        heard = noise.new_zeros(loops, heard_rows, nodes)
+        winners = torch.full((loops, width, nodes), -1, dtype=torch.int32)
+        size = max(16, min(BLOCK, blocks_numba.ONE_THREAD // weights[1].numel()))
+        indices = links.numpy().astype(np.uint32)  # unsigned, they need no test for being negative
+        ctx.given, ctx.fade = (
+            (indices, size, arrays(*weights), arrays(states, heard, winners)),
+            fade,
+        )
+        messages_numba.forward(*ctx.given)
+        return states[-1].clone()
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, d_last: Tensor) -> tuple[Tensor | None, ...]:
+        gradients = tuple(map(np.zeros_like, ctx.given[2]))
+        d_first = messages_numba.backward(*ctx.given, ctx.fade, *arrays(d_last), gradients)
+        return None, None, None, *map(torch.from_numpy, (d_first, *gradients))
 
 
 class _Largest(torch.autograd.Function):

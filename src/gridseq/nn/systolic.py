@@ -1,12 +1,19 @@
 """A systolic array (Kung and Leiserson, 1978) whose cells are one small network."""
 
 from collections.abc import Iterator
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.autograd.function import once_differentiable
 from torch.nn.functional import rms_norm
 
+from gridseq.nn.devices import arrays
+lazy from gridseq.nn import blocks_numba, systolic_numba
+
 PASSED, KEPT = range(2)
+BLOCK = 128  # the cells of all examples that the kernels take at a time
 
 
 def normalise(x: Tensor) -> Tensor:
@@ -69,4 +76,43 @@ class SystolicArray(nn.Module):
 
     def forward(self, columns: Tensor) -> Tensor:
         """columns (B, W, dim) -> what cell 0 passes on after each step, (B, W, register)."""
+        size = min(BLOCK, blocks_numba.ONE_THREAD // self.think.weight.numel())
+        if self.training and columns.is_cpu and len(columns) <= size:
+            return self._run_in_kernels(columns, size - size % len(columns))
         return torch.stack([held[0, :, PASSED].clone() for held in self.registers(columns)], 1)
+
+    def _run_in_kernels(self, columns: Tensor, size: int) -> Tensor:
+        """Narrow cells are bound by memory and by calls to torch. Wide ones gain nothing here."""
+        (batch, steps, _), columns = columns.shape, columns.transpose(0, 1)
+        own, shown = self.own(columns).flatten(0, 1).T, self.shown(columns).mT
+        items = batch * (steps + 1) * (steps + 2) // 2
+        held, jitter = torch.randn(2, 2 * self.register, items).mul_(self.noise)
+        held[:, : (steps + 1) * batch] = 0
+        layers = self.draft, self.hear, self.think, self.fill
+        matrices = [self.recall.weight, *(layer.weight for layer in layers)]
+        biases = [torch.empty(0), *(layer.bias for layer in layers)]
+        return _Steps.apply(size, held, jitter / 2, own.float(), shown.float(), *matrices, *biases)
+
+
+class _Steps(torch.autograd.Function):
+    """`systolic_numba` states the arguments."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, size: int, held: Tensor, jitter: Tensor, own: Tensor, shown: Tensor, *rest: Tensor
+    ) -> Tensor:
+        weights = arrays(*rest[: len(rest) // 2]), arrays(*rest[len(rest) // 2 :])
+        ctx.given = arrays(own, shown, held, jitter), weights, size
+        out = held.new_empty(len(shown), len(held) // 2, shown.shape[2])
+        systolic_numba.forward(*ctx.given, out.numpy())
+        return out.permute(2, 0, 1).contiguous()
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, d_out: Tensor) -> tuple[Tensor | None, ...]:
+        given, weights, _ = ctx.given
+        d_given, *d_weights = (tuple(map(np.zeros_like, x)) for x in (given[:2], *weights))
+        systolic_numba.backward(
+            *ctx.given, *arrays(d_out.permute(1, 2, 0)), *d_given, (*d_weights,)
+        )
+        return None, None, None, *map(torch.from_numpy, d_given + d_weights[0] + d_weights[1])
