@@ -5,11 +5,11 @@ BIN := .venv/bin
 
 .venv/runtime: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt -e .
+	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e .
 	touch $@
 
 .venv/dev: .venv/runtime
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
+	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e ".[dev]"
 	touch $@
 
 demo: .venv/runtime
@@ -29,5 +29,5 @@ docs: .venv/dev
 	$(BIN)/python tests/run_docs.py
 
 bench: .venv/dev
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[bench]"
+	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e ".[bench]"
 	$(BIN)/python -m benchmarks

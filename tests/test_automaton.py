@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import gridseq
 from gridseq import Example, GridseqError
 from gridseq.models.predictor import make_codec
-from gridseq.nn.automaton import Automaton, Layout, _Kernels, run_in_torch
+from gridseq.nn.automaton import POP, PUSH, STAY, Automaton, Layout, _Kernels, run_in_torch
 from gridseq.nn.automaton_numba import transduce
 from gridseq.nn.devices import arrays
 
@@ -46,6 +46,16 @@ def test_prediction_takes_the_steps_of_the_plain_twin_with_sure_actions(seed):
     heard = torch.cat([read, 3 + torch.from_numpy(written[:-1])])
     views = run_in_torch(layout, weights, heard[None], hard=True)[0][0, len(read) - 1 :]
     assert (views @ matrix.T).argmax(1).tolist() == written.tolist()
+
+
+def test_with_a_single_entry_what_is_nested_is_read_alike_after_anything():
+    torch.manual_seed(0)
+    automaton = Automaton(4, Layout(5, 1, 0, 3, 9), hidden=12, single_entry=True).eval()
+    automaton.incline(slice(1), torch.tensor([PUSH, POP, STAY, STAY]), 15.0)
+    symbols = torch.tensor([[2, 2, 0, 3, 2, 1], [3, 3, 0, 3, 2, 1]])
+    first, second = automaton(symbols, torch.tensor([6, 6]))[..., :5]
+    alike = (first - second).abs().amax(1) < 0.01
+    assert alike.tolist() == [False, False, True, True, True, False]
 
 
 def rows(task, longest, each=60):

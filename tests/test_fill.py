@@ -11,6 +11,7 @@ from zipfile import ZipFile
 import openpyxl
 import pandas as pd
 import pytest
+from helpers import run_process, same_weights
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.chart import BarChart, Reference
@@ -246,3 +247,15 @@ def test_what_is_unclear_or_would_lose_data_is_refused(tmp_path, text, out, mess
         gridseq.fill(tmp_path / "in.csv", tmp_path / out, quiet=True)
     assert (tmp_path / "in.csv").read_text() == text
     assert (tmp_path / "taken.csv").read_text() == "mine"
+
+
+def test_the_command_learns_the_same_with_a_second_process(write, tmp_path, monkeypatch):
+    table = write(
+        "names.tsv", "".join(f"{a}\t{b}\n" for a, b in [("a", "b"), *NAMES, ("Bo Li", "")])
+    )
+    gridseq.fill(table, tmp_path / "one.tsv", save=tmp_path / "one", header=True, quiet=True)
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    options = "--out", tmp_path / "two.tsv", "--save", tmp_path / "two", "--header"
+    assert run_process("fill", table, *options).returncode == 0
+    assert same_weights(tmp_path / "one", tmp_path / "two")
+    assert (tmp_path / "two.tsv").read_text().endswith("Bo Li\tLi, B.\n")

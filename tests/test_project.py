@@ -30,7 +30,7 @@ def test_imports_point_one_way():
 
 def test_importing_and_using_gridseq_changes_no_torch_setting():
     script = """
-import torch
+import sys, torch
 
 def settings():
     return [
@@ -44,6 +44,7 @@ before = settings()
 import gridseq, gridseq.cli, gridseq.nn
 gridseq.train("transpose", steps=2, size=3, quiet=True)
 assert settings() == before
+assert "torch._dynamo" not in sys.modules, "it takes seconds to import"
 """
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -13,6 +13,7 @@ from torch.nn.functional import one_hot
 import gridseq
 from gridseq.nn import Seq2Grid, write_grid
 from gridseq.nn.controllers import CONTROLLERS
+from gridseq.nn.convolutions import Bottleneck
 from gridseq.nn.placement import placement_weights, scan_in_torch
 
 shapes = st.tuples(st.integers(1, 3), st.integers(1, 14), st.integers(1, 4), st.integers(1, 6))
@@ -147,3 +148,13 @@ def test_answering_in_pieces_changes_nothing(monkeypatch, piece):
         monkeypatch.setattr(f"gridseq.networks.{module}.PIECE", piece)
     for before, after in zip(whole, model.answers(texts), strict=True):
         assert (after.output, after.confidence) == (before.output, pytest.approx(before.confidence))
+
+
+@pytest.mark.parametrize("attention", [False, True])
+def test_blocks_that_leave_lower_rows_out_give_the_same_top_row(attention):
+    torch.manual_seed(0)
+    blocks = [Bottleneck(8, 2, attention).eval() for _ in range(3)]
+    whole = part = torch.randn(2, 4, 5, 8)
+    for done, block in enumerate(blocks):
+        whole, part = block(whole), block(part, rows=3 - done)
+    torch.testing.assert_close(part, whole[:, :1])

@@ -1,11 +1,14 @@
 """What `train` decides and says."""
 
 import json
+from random import Random
 
 import numpy as np
 import pytest
 import torch
 from helpers import QUICK, matrix_pairs, pairs, sums
+from hypothesis import given
+from hypothesis import strategies as st
 
 import gridseq
 from gridseq import GridseqError
@@ -13,6 +16,9 @@ from gridseq.core.example import Example
 from gridseq.data.renaming import Renaming
 from gridseq.evaluation.statistics import auroc, wilson
 from gridseq.models.batching import cut
+from gridseq.recipes import Training
+from gridseq.tasks import TASKS
+from gridseq.training.streams import TaskStream, one_bucket
 from gridseq.views.text import percent
 
 ONE_LOOP = {"most_loops": 1, "validation": 10}
@@ -48,6 +54,25 @@ def test_largest_sizes_are_held_out_and_then_trained_on():
     assert all(score.seen for score in second.results)
     assert (model.summary.steps, model.verdict.trained_on_unseen) == (10, True)
     assert model.config.trained_sizes[-1] == 5
+
+
+@given(st.integers(1, 5), st.integers(1, 4))
+def test_buckets_are_of_like_length_and_favour_no_example(buckets, batch):
+    examples = [Example("x" * n) for n in Random(0).sample(range(99), buckets * batch)]
+    found = {
+        tuple(len(e.input) for e in one_bucket(Random(n), examples, buckets)) for n in range(60)
+    }
+    assert {len(bucket) for bucket in found} == {batch}
+    joined = [length for bucket in sorted(found) for length in sorted(bucket)]
+    assert joined == sorted(len(example.input) for example in examples)
+
+
+@pytest.mark.parametrize("hard_cases", [True, False])
+def test_hard_cases_add_operands_that_nearly_cancel(hard_cases):
+    task = TASKS["add-or-sub"]
+    stream = TaskStream(task, task.sizes, 0, Training(hard_cases=hard_cases))
+    cancelling = [e for e in stream.draw(Random(0), 500, {}) if len(e.output) < e.size - 2]
+    assert (len(cancelling) > 20) == hard_cases
 
 
 def test_a_test_file_is_kept_out_of_training(tmp_path):

@@ -45,6 +45,7 @@ from gridseq.training.stages import Snapshot
 
 Existing = Literal["refuse", "resume", "overwrite"]
 MOST_WORKERS = 8
+FEW_WORKERS = 2  # one candidate's starts on few examples are over before more would be ready
 
 
 def train[G: GuardedPredictor](
@@ -140,7 +141,8 @@ def _count_workers(asked: int | None, candidates: Sequence[Candidate], group: Pr
         return 1
     if group.size > 1:
         return 1
-    return asked or min(MOST_WORKERS, torch.get_num_threads())
+    most = MOST_WORKERS if len(candidates) > 1 else FEW_WORKERS
+    return asked or min(most, torch.get_num_threads())
 
 
 def _finish[G: GuardedPredictor](course: Course[G]) -> tuple[G, Summary]:
