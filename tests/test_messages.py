@@ -39,11 +39,16 @@ def test_a_search_learned_on_small_graphs_holds_on_large_ones(searcher):
 def test_a_second_start_must_agree(searcher):
     doubtful = gridseq.load(searcher.folder)
     for weights in doubtful.witnesses[0].network.head.parameters():
-        weights.data.neg_()
+        weights.data.mul_(-0.01)  # wrong, and unsure
     graph, parents = pairs("bfs", 60, 1)[0]
     assert doubtful.predict([graph], guess=True) == [parents]
     with pytest.raises(gridseq.GridseqError, match="disagree"):
         doubtful.predict([graph])
+    doubtful.network, doubtful.witnesses[0].network = (
+        doubtful.witnesses[0].network,
+        doubtful.network,
+    )
+    assert doubtful.predict([graph], guess=True) == [parents]
 
 
 def test_graphs_with_rare_long_paths_are_repeated():

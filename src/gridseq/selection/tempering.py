@@ -65,6 +65,7 @@ def add_witness(model: GuardedPredictor, witness: Predictor | None) -> None:
     verdict = model.evidence.verdict
     if witness:
         model.witnesses, model.evidence.witnesses = [witness], 1
+        model.evidence.says = [1.0]  # where the two disagree, the guess is the surer one's
         verdict.reason = "It answers where a second start agrees."
     else:
         verdict.level, verdict.reason = SEEN_ONLY, "No second start learned the rule as well."
