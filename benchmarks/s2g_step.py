@@ -1,4 +1,4 @@
-"""A training step of s2g-cnn at the paper's size, beside plain float32 PyTorch."""
+"""A training step of s2g-cnn at the paper's size, beside plain PyTorch in the same precision."""
 
 from copy import deepcopy
 from functools import partial
@@ -7,7 +7,7 @@ import torch
 from torch import nn
 from torch.nn.functional import cross_entropy, pad
 
-from benchmarks.steps import Stepper
+from benchmarks.steps import Stepper, best_precision
 from benchmarks.timing import race, store
 from gridseq.networks.answers import lay_out
 from gridseq.networks.batch import END, PAD
@@ -22,6 +22,7 @@ def convolution(normed):
     weight = linear.weight.unflatten(1, (size, size, -1)).permute(0, 3, 1, 2)
     layer = nn.Conv2d(weight.shape[1], len(weight), size, padding=size // 2, bias=False)
     layer.weight = nn.Parameter(weight.detach().contiguous().clone())
+    layer.bias = deepcopy(linear.bias)
     return nn.Sequential(layer, nn.BatchNorm2d(len(weight)))
 
 
@@ -51,19 +52,23 @@ class Plain(nn.Module):
 def contenders(task):
     ours = Stepper(task, recipe="s2g-cnn", scale="paper")
     examples, plain = ours.draw(), Plain(ours.network)
-    batch, optimizer = ours.encode(examples), torch.optim.Adam(plain.parameters(), 1e-3)
+    batch, optimizer = ours.encode(examples), torch.optim.Adam(plain.parameters(), 1e-3, fused=True)
 
     def plain_loss():
         total = plain(batch["source"], batch["target"])
         return total / (len(examples) * (ours.model.codec.mean_output + 1))
 
     def plain_step():
-        plain_loss().backward()
+        with best_precision():
+            loss = plain_loss()
+        loss.backward()
         nn.utils.clip_grad_norm_(plain.parameters(), 2.0)
         optimizer.step()
         optimizer.zero_grad()
 
-    torch.testing.assert_close(plain_loss(), ours.network.train()(batch, 0.5), atol=0, rtol=1e-3)
+    plain.eval()  # in training, our batch norm sees only the rows that can reach the top one
+    torch.testing.assert_close(plain_loss(), ours.network.eval()(batch, 0.5), atol=0, rtol=1e-3)
+    plain.train()
     return {"gridseq": partial(ours.step, examples), "plain": plain_step}, batch["source"].shape
 
 
