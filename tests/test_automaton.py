@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from helpers import QUICK, pairs
+from helpers import QUICK, pairs, train_family
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -68,6 +68,15 @@ def test_the_race_finds_parity_which_then_holds_at_any_length():
     assert model.evaluate(pairs("parity", 20_000, 10)).overall.precision == 1
     steps = model.explain("0110").steps
     assert steps.columns["reads"][:4] == list("0110") and steps.columns["writes"][-1] == "0"
+
+
+def test_noise_that_lives_on_has_a_price_once_the_schedule_is_over():
+    model = train_family("automaton", steps=1)
+    batch, losses = model.encode(["12+3"] * 50, ["5"] * 50), []
+    for progress in (0.5, 0.9, 1.0):
+        torch.manual_seed(0)
+        losses.append(model.network.train().loss(batch, progress).item())
+    assert losses[0] == losses[1] < losses[2]
 
 
 def test_stacks_sort_and_show_what_they_hold():

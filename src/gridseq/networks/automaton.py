@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 MOST_SYMBOLS = 128  # of the inputs, and of the outputs: each has a matrix to be learned
 LONGEST_TRAINED = 2000  # an input and its answer together
 ENTRIES_SHOWN = 6
+FIRM = 0.001  # the mean square of old noise in a view that is free of charge
 LEANING, SURE = 1.0, 15.0  # the logits with which an action starts out ahead
 
 Memories = Annotated[int, Field(ge=0, le=32)]
@@ -44,6 +45,8 @@ class AutomatonOptions(Settings):
     noise: NonNegativeFloat = 0.25
     action_noise: NonNegativeFloat = 1.0
     single_entry: bool = False
+    firmness: NonNegativeFloat = 0.0
+    """Once its schedule is over, the price of noise that lives on in later states."""
 
 
 def _as_read(ids: Tensor) -> Tensor:
@@ -63,7 +66,7 @@ class AutomatonNetwork(Network):
 
     def __init__(self, options: AutomatonOptions, codec: TextCodec) -> None:
         super().__init__(options, codec)
-        self.codec, o = codec, options
+        self.options, self.codec, o = options, codec, options
         if max(len(codec.inputs.symbols), len(codec.outputs.symbols)) > MOST_SYMBOLS:
             raise GridseqError(f"an automaton reads and writes up to {MOST_SYMBOLS} symbols")
         if (codec.longest_input or 0) + codec.longest_output > LONGEST_TRAINED:
@@ -107,9 +110,21 @@ class AutomatonNetwork(Network):
     def loss(self, batch: Batch, progress: float) -> Tensor:
         source, target = batch["source"], batch["target"]
         symbols, steps = self._heard(source, target)
-        views = self.automaton(symbols, lengths=steps[:, 0] + (target != PAD).sum(1))
+        lengths = steps[:, 0] + (target != PAD).sum(1)
+        views = self.automaton(symbols, lengths)
+        is_firming = self.training and self.options.firmness and progress >= 1
+        straying = self._straying(symbols, lengths, views) if is_firming else 0.0
         views = views.gather(1, steps[..., None].expand(-1, -1, views.shape[2]))
-        return answer_loss(linear(views, *answer_head(self.head)), target).mean()
+        loss = answer_loss(linear(views, *answer_head(self.head)), target).mean()
+        return loss + self.options.firmness * straying
+
+    def _straying(self, symbols: Tensor, lengths: Tensor, views: Tensor) -> Tensor:
+        """How far noisy views lie from clean ones. Where noise fades at once, nothing can drift."""
+        with torch.no_grad():
+            clean = self.automaton.eval()(symbols, lengths)
+            self.automaton.train()
+        real = torch.arange(symbols.shape[1], device=views.device) < lengths[:, None]
+        return ((views - clean)[real].square().mean() - self.options.noise**2 - FIRM).relu()
 
     def answer(self, batch: Batch, quick: bool = False) -> tuple[Tensor, Tensor]:
         """One symbol at a time, which the CPU does soonest wherever the weights are."""
