@@ -1,6 +1,5 @@
 """The command line: it parses, calls the Python API and prints. Heavy imports come later."""
 
-import atexit
 import gc
 import re
 import sys
@@ -71,7 +70,6 @@ def options(
 
 def main() -> None:
     gc.set_threshold(SELDOM)
-    atexit.register(gc.freeze)  # the last search for cycles would only delay the exit
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):  # a symbol that a terminal lacks is no crash
             encoding = stream.encoding if stream.isatty() else "utf-8"

@@ -46,7 +46,6 @@ class Recurrence(torch.autograd.Function):
 
     @staticmethod
     @once_differentiable
-    @torch.autocast("cpu", enabled=False)
     def backward(ctx: Any, d_out: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         weight, states, gates = ctx.saved_tensors
         d_given, d_own = gates.new_empty(2, *gates.shape[:2], 3, gates.shape[3])
