@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test docs bench
+.PHONY: demo test lint pytest docs bench
 
 .venv/runtime: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -20,10 +20,15 @@ demo: .venv/runtime
 	$(BIN)/gridseq predict runs/demo-transpose '[[1,2,3],[4,5,6]]'
 
 test: .venv/dev
+	$(MAKE) -j2 lint pytest
+
+lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -n 2
+
+pytest: .venv/dev
+	$(BIN)/pytest -n 2 --dist worksteal
 
 docs: .venv/dev
 	$(BIN)/python tests/run_docs.py

@@ -188,10 +188,8 @@ class _Loops(torch.autograd.Function):
         winners = torch.full((loops, width, nodes), -1, dtype=torch.int32)
         size = max(16, min(BLOCK, blocks_numba.ONE_THREAD // weights[1].numel()))
         indices = links.numpy().astype(np.uint32)  # unsigned, they need no test for being negative
-        ctx.given, ctx.fade = (
-            (indices, size, arrays(*weights), arrays(states, heard, winners)),
-            fade,
-        )
+        ctx.given = indices, size, arrays(*weights), arrays(states, heard, winners)
+        ctx.fade = fade
         messages_numba.forward(*ctx.given)
         return states[-1].clone()
 
