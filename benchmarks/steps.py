@@ -12,7 +12,7 @@ from gridseq.selection.plan import make_plan
 from gridseq.training.gradients import accumulate_gradients
 from gridseq.training.optimizers import Optimizer
 from gridseq.training.request import make_request
-from gridseq.training.streams import one_bucket
+from gridseq.training.streams import draw_bucket
 
 CPU = torch.device("cpu")
 
@@ -34,8 +34,8 @@ class Stepper:
         self.optimizer = Optimizer(self.network, self.settings)
 
     def draw(self):
-        count, buckets = self.network.fresh_count(self.settings.batch), self.settings.buckets
-        return one_bucket(self.rng, self.stream.draw(self.rng, count * buckets, {}), buckets)
+        count = self.network.fresh_count(self.settings.batch)
+        return draw_bucket(self.stream, self.rng, count, self.settings.buckets, {})
 
     def encode(self, examples):
         return self.model.encode([e.input for e in examples], [e.output for e in examples])

@@ -18,7 +18,7 @@ from gridseq.evaluation.statistics import auroc, wilson
 from gridseq.models.batching import cut
 from gridseq.recipes import Training
 from gridseq.tasks import TASKS
-from gridseq.training.streams import TaskStream, one_bucket
+from gridseq.training.streams import ListStream, TaskStream, draw_bucket
 from gridseq.views.text import percent
 
 ONE_LOOP = {"most_loops": 1, "validation": 10}
@@ -59,9 +59,9 @@ def test_largest_sizes_are_held_out_and_then_trained_on():
 @given(st.integers(1, 5), st.integers(1, 4))
 def test_buckets_are_of_like_length_and_favour_no_example(buckets, batch):
     examples = [Example("x" * n) for n in Random(0).sample(range(99), buckets * batch)]
-    found = {
-        tuple(len(e.input) for e in one_bucket(Random(n), examples, buckets)) for n in range(60)
-    }
+    stream = ListStream(examples, [])  # asked for all of them, it gives each once
+    drawn = (draw_bucket(stream, Random(n), batch, buckets, {}) for n in range(60))
+    found = {tuple(len(e.input) for e in bucket) for bucket in drawn}
     assert {len(bucket) for bucket in found} == {batch}
     joined = [length for bucket in sorted(found) for length in sorted(bucket)]
     assert joined == sorted(len(example.input) for example in examples)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
+from math import prod
 from typing import Any
 
 Value = Any
@@ -46,6 +47,10 @@ def shape_of(value: Value) -> tuple[int, ...]:
     if isinstance(value, dict):  # a graph counts its nodes and edges
         return (sum(len(part) for part in value.values() if isinstance(part, list)),)
     return (len(value), len(value[0])) if is_matrix(value) else (len(value),)
+
+
+def symbol_count(value: Value) -> int:
+    return len(value) if type(value) is str else prod(shape_of(value))
 
 
 def key_of(value: Value) -> str:

@@ -16,3 +16,12 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
             return njit(**options)(function)
 
     return compile_lazily
+
+
+_FAST = {"fastmath": True, "error_model": "numpy"}
+outer = kernel(**_FAST, nogil=True)
+"""For loops over floats that Python calls."""
+part = kernel(**_FAST, no_cpython_wrapper=True)
+"""For those that only kernels call. They compile sooner."""
+inner = kernel(**_FAST, nogil=True, forceinline=True)
+"""For those that kernels call in their inner loops."""

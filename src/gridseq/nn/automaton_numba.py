@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from gridseq.core.jit import kernel
+from gridseq.core.jit import inner, outer
 from gridseq.nn.automaton import EPSILON
-from gridseq.nn.vectors_numba import add_dots, add_outer, add_rows, add_scaled, copy, dot, inner
+from gridseq.nn.vectors_numba import add_dots, add_outer, add_rows, add_scaled, copy, dot
 
 Array = np.ndarray
 Layout = tuple[int, int, int, int, int]  # state, stacks, queues, value, depth
@@ -21,8 +21,6 @@ Step = tuple[
 ]  # `own`, `read` and `hidden` (3, H); `out` (O,); the norms' scales
 
 TINY = 1e-20  # products of chances soon reach denormals, which are slow on many CPUs
-
-outer = kernel(fastmath=True, nogil=True, error_model="numpy")
 
 
 @inner

@@ -5,11 +5,9 @@ Loops run along the items, and so use vector instructions however few the featur
 
 import numpy as np
 
-from gridseq.core import jit
+from gridseq.core.jit import part
 
 Array = np.ndarray
-kernel = jit.kernel(fastmath=True, nogil=True, error_model="numpy")
-part = jit.kernel(fastmath=True, error_model="numpy", no_cpython_wrapper=True)
 
 ONE_THREAD = 500_000
 """BLAS keeps a product with fewer multiplications on one thread."""

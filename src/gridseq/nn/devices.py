@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+import numpy as np
 import torch
 
 from gridseq.core.errors import GridseqError
@@ -33,9 +34,9 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     return bool(native and torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
-def arrays(*tensors: torch.Tensor) -> tuple[Any, ...]:
-    """Tensors as the CPU's kernels take them."""
-    return tuple(x.detach().cpu().contiguous().numpy() for x in tensors)
+def arrays(*tensors: torch.Tensor, dtype: type | None = None) -> tuple[Any, ...]:
+    """Tensors as the CPU's kernels take them. They share their memory where they can."""
+    return tuple(np.ascontiguousarray(x.numpy(force=True), dtype) for x in tensors)
 
 
 def full_precision_on_cuda() -> torch.autocast:

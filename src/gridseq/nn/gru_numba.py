@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from gridseq.core import jit
+from gridseq.core.jit import inner, outer
 from gridseq.nn.scan_numba import TINY
-from gridseq.nn.vectors_numba import inner
 
 Array = np.ndarray
 RESET, KEEP, PROPOSAL = range(3)
-kernel = jit.kernel(fastmath=True, nogil=True, error_model="numpy")
 
 
 @inner
@@ -27,7 +25,7 @@ def _parts(x: Array) -> tuple[Array, Array, Array, Array]:
     return x[RESET], x[KEEP], x[PROPOSAL], x[-1]
 
 
-@kernel
+@outer
 def step(t: int, given: Array, own: Array, bias: Array, gates: Array, states: Array) -> None:
     """Fill gates[t] and states[t + 1]. `own` (B, 3 H) is states[t] times the weights."""
     width = states.shape[2]
@@ -46,7 +44,7 @@ def step(t: int, given: Array, own: Array, bias: Array, gates: Array, states: Ar
             after[j] = proposal[j] + keep[j] * (before[j] - proposal[j])
 
 
-@kernel
+@outer
 def step_back(
     t: int, gates: Array, states: Array, d_out: Array, d_state: Array, d_given: Array, d_own: Array
 ) -> None:

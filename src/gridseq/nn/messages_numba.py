@@ -9,18 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from gridseq.core.jit import outer, part
 from gridseq.nn.blocks_numba import (
     Array,
     add_from,
     add_to,
     block,
-    kernel,
     linear,
     linear_back,
     load,
     normalise,
     normalise_back,
-    part,
 )
 
 EPSILON = 1e-5
@@ -87,7 +86,7 @@ def _think_back(
     return d_seen
 
 
-@kernel
+@outer
 def forward(links: Array, size: int, weights: Any, tape: Any) -> None:
     """Run T loops, on blocks of `size` items.
 
@@ -146,7 +145,7 @@ def _deliver_back(
             d_states[i] += np.float32(0.5) * d_sums[into[i]]
 
 
-@kernel
+@outer
 def backward(
     links: Array, size: int, weights: Any, tape: Any, fade: float, d_after: Array, gradients: Any
 ) -> Array:

@@ -19,6 +19,7 @@ import torch
 from torch import Tensor
 
 from gridseq.nn import read_head_numba as kernels
+from gridseq.nn.devices import arrays
 
 
 class Controls(NamedTuple):
@@ -72,22 +73,18 @@ class Path(NamedTuple):
     place_chances: Tensor
 
 
-def _array(x: Tensor, dtype: type = np.float64) -> np.ndarray:
-    return np.ascontiguousarray(x.numpy(force=True), dtype)
-
-
 class _SumRows(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, weights: Tensor, ids: Tensor) -> Tensor:
-        ctx.ids, ctx.shape = _array(ids.flatten(0, -2), np.int16), weights.shape
+        (ctx.ids,), ctx.shape = arrays(ids.flatten(0, -2), dtype=np.int16), weights.shape
         out = np.zeros((*ids.shape[:-1], weights.shape[1]), np.float32)
-        kernels.sum_rows(_array(weights, np.float32), ctx.ids, out.reshape(len(ctx.ids), -1))
+        kernels.sum_rows(*arrays(weights, dtype=np.float32), ctx.ids, out.reshape(len(ctx.ids), -1))
         return torch.from_numpy(out).to(weights)
 
     @staticmethod
     def backward(ctx: Any, d_out: Tensor) -> tuple[Tensor, None]:
         d_weights = np.zeros(ctx.shape, np.float32)
-        kernels.spread_sums(d_weights, ctx.ids, _array(d_out.flatten(0, -2), np.float32))
+        kernels.spread_sums(d_weights, ctx.ids, *arrays(d_out.flatten(0, -2), dtype=np.float32))
         return torch.from_numpy(d_weights).to(d_out), None
 
 
@@ -101,9 +98,9 @@ class _ForwardBackward(torch.autograd.Function):
     def forward(
         ctx: Any, given: tuple[Tensor, ...], zero: int, toll: float, *weights: Tensor
     ) -> Tensor:
-        lengths, answers, arcs, copies, pads, keys, entry_at = (_array(x, np.int64) for x in given)
-        tests, moves, *shared = arrays = [_array(x) for x in weights]
-        d_tests, d_moves, *d_shared = gradients = [np.zeros_like(x) for x in arrays]
+        lengths, answers, arcs, copies, pads, keys, entry_at = arrays(*given, dtype=np.int64)
+        tests, moves, *shared = exact = arrays(*weights, dtype=np.float64)
+        d_tests, d_moves, *d_shared = gradients = [np.zeros_like(x) for x in exact]
         sizes = lengths, (answers > 0).sum(1), (arcs[:, :, 1] > 0).sum(1)
         room = np.empty(kernels.LAYERS * (answers.shape[1] + 1) * tests.shape[2])
         total = 0.0
@@ -145,8 +142,8 @@ def walk(controls: Controls, limits: Tensor) -> Path:
     chances = np.ones((*shape, 2), np.float32)
     lengths, *weights = controls
     kernels.walk(
-        _array(lengths, np.int64), _array(limits, np.int64),
-        *(_array(x, np.float32) for x in weights), places, states, chances,
+        *arrays(lengths, limits, dtype=np.int64), *arrays(*weights, dtype=np.float32),
+        places, states, chances,
     )  # fmt: skip
     longest = int((states >= 0).sum(1).max())
     parts = places, states, chances[..., 0], chances[..., 1]

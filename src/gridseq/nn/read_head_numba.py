@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gridseq.core import jit
+from gridseq.core.jit import kernel, outer, part
 
 STAY, RIGHT, LEFT, FROM_START, FROM_END = range(5)
 SLIP = 1e-6
@@ -18,11 +18,9 @@ TINY = 1e-200
 LAYERS = 9
 """The arrays (L + 1, M) that `forward_backward` needs room for."""
 Array = np.ndarray
-kernel = jit.kernel(fastmath=True, nogil=True, error_model="numpy")
-part = jit.kernel(fastmath=True, error_model="numpy", no_cpython_wrapper=True)
 
 
-@jit.kernel(nogil=True)
+@kernel(nogil=True)
 def sum_rows(rows: Array, ids: Array, sums: Array) -> None:
     """sums (P, D) gains the rows (F, D) that ids (P, S) lists before its first 0."""
     for place in range(len(ids)):
@@ -40,7 +38,7 @@ def sum_rows(rows: Array, ids: Array, sums: Array) -> None:
             slot += 1
 
 
-@kernel
+@outer
 def spread_sums(rows: Array, ids: Array, sums: Array) -> None:
     """The adjoint of `sum_rows`."""
     for place in range(len(ids)):
@@ -178,7 +176,7 @@ def _copies(answer: Array, t: int, copies: Array, pads: Array, zero: int, out: A
     return count
 
 
-@kernel
+@outer
 def forward_backward(
     given: Any, zero: int, toll: float, weights: Any, gradients: Any, room: Array
 ) -> float:
@@ -329,7 +327,7 @@ def forward_backward(
     return scale[length] + np.log(ending)
 
 
-@kernel
+@outer
 def walk(
     lengths: Array, limits: Array, accept: Array, go: Array, follows: Array, all_moves: Array,
     places: Array, states: Array, chances: Array,

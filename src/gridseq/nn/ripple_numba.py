@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gridseq.core.jit import kernel
+from gridseq.core.jit import inner, outer
 from gridseq.nn.ripple import CONTEXT, MARGIN, OFFSETS
-from gridseq.nn.vectors_numba import add_rows, add_scaled, copy, dot, inner
+from gridseq.nn.vectors_numba import add_rows, add_scaled, copy, dot
 
 Array = np.ndarray
 Arrays = tuple[Array, ...]
@@ -34,7 +34,7 @@ def _normalise(x: Array, out: Array) -> None:
         out[i] = scale * x[i]
 
 
-@kernel(fastmath=True, nogil=True, error_model="numpy")
+@outer
 def write(
     tables: Arrays, layers: Arrays, source: Array, operand: Array, widths: Array, stop: int
 ) -> Array:

@@ -82,7 +82,7 @@ class SystolicArray(nn.Module):
         return torch.stack([held[0, :, PASSED].clone() for held in self.registers(columns)], 1)
 
     def _run_in_kernels(self, columns: Tensor, size: int) -> Tensor:
-        """Narrow cells are bound by memory and by calls to torch. Wide ones gain nothing here."""
+        """Narrow cells are bound by memory and by calls to torch."""
         (batch, steps, _), columns = columns.shape, columns.transpose(0, 1)
         own, shown = self.own(columns).flatten(0, 1).T, self.shown(columns).mT
         items = batch * (steps + 1) * (steps + 2) // 2

@@ -9,18 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from gridseq.core.jit import outer, part
 from gridseq.nn.blocks_numba import (
     Array,
     add_from,
     add_to,
     block,
-    kernel,
     linear,
     linear_back,
     load,
     normalise,
     normalise_back,
-    part,
 )
 
 EPSILON = 1e-6
@@ -113,7 +112,7 @@ def _tile(column: Array, size: int) -> Array:
     return tiled
 
 
-@kernel
+@outer
 def forward(given: Any, weights: Any, size: int, out: Array) -> None:
     """Fill `out` (W, register, B), on blocks of `size` items, which is a multiple of B.
 
@@ -162,7 +161,7 @@ def _meet_back(
             d_times[i] += row[i] * own_times[i]
 
 
-@kernel
+@outer
 def backward(
     given: Any, weights: Any, size: int, d_out: Array, d_own: Array, d_shown: Array, gradients: Any
 ) -> None:

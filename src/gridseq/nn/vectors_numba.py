@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from gridseq.core.jit import kernel
-
-inner = kernel(fastmath=True, nogil=True, error_model="numpy", forceinline=True)
-"""For functions that kernels call in their inner loops."""
+from gridseq.core.jit import inner
 
 
 @inner

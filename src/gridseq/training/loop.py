@@ -19,7 +19,7 @@ from gridseq.training.gradients import accumulate_gradients
 from gridseq.training.optimizers import Optimizer, learning_rate
 from gridseq.training.processes import ProcessGroup
 from gridseq.training.stages import Snapshot, Stage, StageState, share_done
-from gridseq.training.streams import Stream, one_bucket
+from gridseq.training.streams import Stream, draw_bucket
 
 NEGLIGIBLE_LOSS = 1e-5  # at the goal and below this, a cooldown has nothing left to gain
 
@@ -92,8 +92,7 @@ class Trainer:
             state.top_size = max(state.top_size, curriculum.first_top(self.stream))
             examples = curriculum.draw(self.stream, rng, count, state.top_size)
         else:
-            examples = self.stream.draw(rng, count * settings.buckets, state.groups)
-            examples = one_bucket(rng, examples, settings.buckets)
+            examples = draw_bucket(self.stream, rng, count, settings.buckets, state.groups)
         return [self.augment(example, rng) for example in examples] if self.augment else examples
 
     def _check(self, state: StageState, loss: float) -> None:

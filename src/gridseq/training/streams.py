@@ -4,12 +4,11 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from math import prod
 from random import Random
 from typing import Protocol
 
 from gridseq.core.errors import GridseqError
-from gridseq.core.example import Example, Value, key_of, shape_of
+from gridseq.core.example import Example, Value, key_of, symbol_count
 from gridseq.data.splits import draw_distinct, is_reserved
 from gridseq.recipes import Training
 from gridseq.tasks import Task
@@ -81,7 +80,7 @@ class TaskStream:
         rng, sample, symbols = Random(f"sample/{self.seed}"), list(self.validation), 0
         while symbols < 60_000 and len(sample) < 5000:
             sample.append(self._fresh(rng))
-            symbols += prod(shape_of(sample[-1].input))
+            symbols += symbol_count(sample[-1].input)
         return [*sample, self.task.draw(rng, self.span[-1])]
 
 
@@ -120,8 +119,11 @@ class ListStream:
         return [e.input for e in Random(0).sample(self.examples, min(most, len(self.examples)))]
 
 
-def one_bucket(rng: Random, examples: list[Example], buckets: int) -> list[Example]:
-    """One of so many equal parts by length, which needs less padding. No example is favoured."""
+def draw_bucket(
+    stream: Stream, rng: Random, count: int, buckets: int, scores: Mapping[str, float]
+) -> list[Example]:
+    """One of so many batches by length, which needs less padding. No example is favoured."""
+    examples = stream.draw(rng, count * buckets, scores)
     if buckets == 1:
         return examples
     ordered, number = sorted(examples, key=lambda e: len(e.input)), rng.randrange(buckets)
