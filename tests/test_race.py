@@ -70,6 +70,16 @@ def test_a_candidate_drops_out_only_if_it_cannot_represent_the_pairs():
         names(matrix_pairs(np.transpose, 60, 2, 4), recipe="looped")
 
 
+def test_quick_heats_go_first_unless_a_budget_would_admit_only_them():
+    def order(**options):
+        return [offer.recipe.name for offer in make_plan(sums(200), make_request(**options)).offers]
+
+    free, budgeted = order(), order(steps=1000)
+    assert free.index("read-loops") < free.index("s2g-scan")
+    assert budgeted.index("s2g-scan") < budgeted.index("read-loops")
+    assert sorted(free) == sorted(budgeted)
+
+
 def test_an_ambiguous_reading_is_a_candidate_too():
     rng = Random(0)
     bits = ["".join(rng.choices("01", k=16)) for _ in range(80)]

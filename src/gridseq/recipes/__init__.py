@@ -65,7 +65,7 @@ def _read(path: Path, kind: str) -> dict[str, Any]:
     if name not in files:
         raise unknown("recipe to extend:", name, list(files))
     base = _read(files[name], folder or kind)
-    base.pop("race_order", None)
+    base = {key: value for key, value in base.items() if not key.endswith("_order")}
     if "name" in table.get("network", {}) and table["network"]["name"] != base["network"]["name"]:
         del base["network"]  # another network has other settings
         base.get("paper", {}).pop("network", None)

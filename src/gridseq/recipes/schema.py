@@ -62,6 +62,8 @@ class Recipe(Settings):
     training: Training = Field(default_factory=Training)
     race_order: int | None = None
     """With this, the recipe enters the race unasked. Lower numbers go first."""
+    unhurried_order: int | None = None
+    """Its place where there is no budget, which would admit only the first few candidates."""
     first_if_few: bool = False
     """With few examples it goes first, since it has too little freedom to fit them by chance."""
     needs_witness: bool = False

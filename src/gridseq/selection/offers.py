@@ -39,9 +39,8 @@ def make_offers(readings: Sequence[Reading], task: Task | None, request: Request
                 is_retry = index >= len(variants)
                 if not (is_retry and number):  # a second reading gets no second starts
                     label = ", ".join(filter(None, [base.name, *_words(changes), reading.name]))
-                    placed.append(
-                        ((is_retry, recipe.race_order or 0), Offer(label, recipe, number))
-                    )
+                    place = is_retry, _order(recipe, request)
+                    placed.append((place, Offer(label, recipe, number)))
     if not placed:
         raise refusals[0]
     offers = [offer for _, offer in sorted(placed, key=lambda pair: pair[0])]
@@ -50,6 +49,10 @@ def make_offers(readings: Sequence[Reading], task: Task | None, request: Request
 
 
 _LISTS = ("variants", "retries")
+
+
+def _order(recipe: Recipe, request: Request) -> int:
+    return (not request.has_budget and recipe.unhurried_order) or recipe.race_order or 0
 
 
 def _recipe_names(kind: str, task: Task | None, request: Request) -> list[str]:
