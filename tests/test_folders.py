@@ -14,6 +14,7 @@ import gridseq
 from gridseq import GridseqError
 from gridseq.models.config import FORMAT
 from gridseq.networks import NETWORKS
+from gridseq.training.checkpoint import read_checkpoint
 
 FOLDERS = Path(__file__).parent / "folders"
 SAVED = sorted(FOLDERS.glob("format-*/*"))
@@ -56,6 +57,16 @@ def test_an_unfinished_run_of_format_1_goes_on_from_its_weights(tmp_path):
     model = gridseq.train("transpose", folder, resume=True, quiet=True)
     assert model.summary.history[0]["loss"] < 0.3  # a new network starts above 2
     assert gridseq.load(folder).predict([[[1, 2, 3]]]) == [[[1], [2], [3]]]
+
+
+def test_such_a_run_keeps_its_network_where_the_recipe_has_changed_size(tmp_path):
+    folder = shutil.copytree(FOLDERS / "unfinished/format-1", tmp_path / "copy")
+    checkpoint = read_checkpoint(folder)
+    del checkpoint.state.request["settings"]["width"]  # as if 16 had been the recipe's own
+    checkpoint.write(folder)
+    model = gridseq.train("transpose", folder, resume=True, quiet=True)
+    assert model.config.recipe.network["width"] == 16
+    assert model.summary.history[0]["loss"] < 0.3
 
 
 def test_a_moved_read_only_folder_works_and_holds_no_pickle(adder, tmp_path):

@@ -1,6 +1,7 @@
 """Taking up a run that a folder holds, finished or not."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import torch
 
 from gridseq.core.errors import GridseqError
 from gridseq.models.config import Config
-from gridseq.models.folder import SUMMARY, read_json
+from gridseq.models.folder import CONFIG, SUMMARY, read_json
 from gridseq.models.predictor import Predictor
 from gridseq.selection.candidates import Candidate
 from gridseq.selection.plan import make_plan
@@ -37,8 +38,13 @@ def check_finished(folder: Path, config: Config, source: Any, given: Request) ->
 def heir_of(snapshot: Snapshot, candidates: Iterable[Candidate], folder: Path | None) -> Candidate:
     """The first candidate that has a place for each of a format-1 run's weights."""
     shapes = {name: tensor.shape for name, tensor in snapshot.part("weights").items()}
+    stored = read_json(folder, CONFIG)["recipe"] if folder and (folder / CONFIG).exists() else {}
     for candidate in candidates:
-        network = candidate.build(torch.device("cpu"), Predictor).network
+        recipe = candidate.config.recipe
+        if recipe.name == stored.get("name"):  # its sizes may have been other ones then
+            recipe = recipe.model_copy(update={"network": stored["network"]})
+        heir = replace(candidate, config=candidate.config.model_copy(update={"recipe": recipe}))
+        network = heir.build(torch.device("cpu"), Predictor).network
         if shapes == {name: tensor.shape for name, tensor in network.state_dict().items()}:
-            return candidate
+            return heir
     raise other_data(folder)
