@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from heapq import nsmallest
-from math import ceil, prod
+from math import ceil
 from random import Random
 from zlib import crc32
 
-from gridseq.core.example import Example, key_of, shape_of
+from gridseq.core.example import Example, key_of, symbol_count
 from gridseq.tasks import Task
 from gridseq.tasks.sampling import set_drawer
 
@@ -26,7 +26,7 @@ def is_reserved(example: Example) -> bool | None:
 
     None for a long input, which chance will not repeat.
     """
-    if prod(shape_of(example.input)) > SHORT:
+    if symbol_count(example.input) > SHORT:
         return None
     return crc32(key_of(example.input).encode()) % 8 == 0
 

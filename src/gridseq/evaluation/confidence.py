@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from statistics import fmean
 
-from gridseq.core.example import shape_of
+from gridseq.core.example import symbol_count
 from gridseq.core.settings import Settings
 from gridseq.evaluation.scoring import Outcome
 from gridseq.models.predictor import Prediction
@@ -26,12 +26,8 @@ class ConfidenceBar(Settings):
     def passes(self, prediction: Prediction) -> bool:
         if prediction.output is None:
             return False
-        further = max(0, _symbols(prediction) - self.length)
+        further = max(0, symbol_count(prediction.output) - self.length)
         return -prediction.log_probability <= self.most_doubt + further * self.doubt_per_symbol
-
-
-def _symbols(prediction: Prediction) -> int:
-    return math.prod(shape_of(prediction.output))
 
 
 def set_bar(samples: Sequence[Sequence[Outcome]]) -> ConfidenceBar:
@@ -39,10 +35,12 @@ def set_bar(samples: Sequence[Sequence[Outcome]]) -> ConfidenceBar:
     right = [o.prediction for sample in samples for o in sample if o.exact]
     if not right:
         return ConfidenceBar(most_doubt=-1.0)
-    usual = fmean(min(-p.log_probability, EVEN_ODDS) / max(1, _symbols(p)) for p in right)
+    usual = fmean(
+        min(-p.log_probability, EVEN_ODDS) / max(1, symbol_count(p.output)) for p in right
+    )
     return ConfidenceBar(
         most_doubt=min(_most_doubt(sample) for sample in samples if sample),
-        length=max(map(_symbols, right)),
+        length=max(symbol_count(p.output) for p in right),
         doubt_per_symbol=usual,
     )
 

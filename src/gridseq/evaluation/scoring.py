@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from math import ceil, prod
+from math import ceil
 from statistics import fmean
 
-from gridseq.core.example import Example, Value, cells, is_matrix, shape_of
+from gridseq.core.example import Example, Value, cells, is_matrix, shape_of, symbol_count
 from gridseq.evaluation.scores import Evaluation, Mistake, Score
 from gridseq.evaluation.statistics import auroc, wilson
 from gridseq.models.predictor import Prediction, Predictor
@@ -153,7 +153,7 @@ def _collect(
 def _mistakes(outcomes: Sequence[Outcome]) -> list[Mistake]:
     """The first wrong answers that are small enough to show."""
     wrong = [o for o in outcomes if not o.exact]
-    small = [o for o in wrong if prod(shape_of(o.example.input)) <= MISTAKE_SYMBOLS]
+    small = [o for o in wrong if symbol_count(o.example.input) <= MISTAKE_SYMBOLS]
     return [
         Mistake(
             input=o.example.input,

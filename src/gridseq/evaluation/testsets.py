@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from math import prod
 from random import Random
 from typing import Any
 
 from gridseq.core.errors import GridseqError
-from gridseq.core.example import Example, shape_of
+from gridseq.core.example import Example, symbol_count
 from gridseq.data import ReadOptions, read_examples
 from gridseq.data.dataset import checked, conform
 from gridseq.data.readers import is_path
@@ -59,7 +58,7 @@ def task_sets(
 
 
 def _usual_count(task: Task, name: str) -> int:
-    symbols = prod(shape_of(set_drawer(task, name)[0](Random(0)).input))
+    symbols = symbol_count(set_drawer(task, name)[0](Random(0)).input)
     return min(1000, max(10, round(200_000 // symbols, -1)))
 
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from math import prod
 
 from pydantic import Field
 
 from gridseq.core.errors import GridseqError
-from gridseq.core.example import Example, Value, shape_of
+from gridseq.core.example import Example, Value, symbol_count
 from gridseq.core.settings import Settings
 from gridseq.evaluation.confidence import ConfidenceBar
 from gridseq.evaluation.form import Form
@@ -47,7 +46,7 @@ class GuardedPredictor(Predictor):
         if not self._has_jury:
             return super().attempt(examples, quick)
         answers: dict[int, Prediction] = {}
-        lengths = [1 + prod(shape_of(example.input or "")) for example in examples]
+        lengths = [1 + symbol_count(example.input or "") for example in examples]
         for group in cut(lengths, self.config.recipe.training.tokens):
             answers.update(zip(group, self._vote([examples[i] for i in group], quick), strict=True))
         return [answers[index] for index in range(len(examples))]
@@ -85,11 +84,12 @@ class GuardedPredictor(Predictor):
 
     def _objection(self, prediction: Prediction) -> str:
         value, evidence = prediction.input, self.evidence
+        prediction.size = self.size_of(value)
         if self.is_valid(value, prediction.output) is False:
             return "the checker finds the answer invalid"
         if self.kind.has_checker:  # its word is proof
             return ""
-        if reason := self._uncovered(self.size_of(value)):
+        if reason := self._uncovered(prediction.size):
             return reason
         if breach := evidence.form.breach(self.kind, value):
             return f"the input has an unfamiliar form: {breach}"
@@ -137,7 +137,7 @@ class GuardedPredictor(Predictor):
         try:
             for example in examples:
                 chunk.append(example)
-                symbols += prod(shape_of(example.input or ""))
+                symbols += symbol_count(example.input or "")
                 if len(chunk) >= rows or symbols >= CHUNK_SYMBOLS:
                     full, chunk, symbols = chunk, [], 0
                     yield from self._answer(full, guess)
@@ -168,7 +168,7 @@ class GuardedPredictor(Predictor):
             yield result
 
     def _annotate(self, result: Prediction, example: Example) -> None:
-        config, size = self.config, self.size_of(result.input)
+        config, size = self.config, result.size
         if size > config.largest_scored and self.kind.size_matters:
             result.flags.append(
                 f"size {size} is larger than any the model was scored on ({config.largest_scored})"

@@ -1,10 +1,8 @@
 """Sudoku of side n: rows of the numbers 1 to n, with 0 for a blank."""
 
-from math import prod
-
 from gridseq.core.boxes import SIDES, DrawnGrid, clash, possible_boxes
 from gridseq.core.errors import GridseqError
-from gridseq.core.example import Example, Value, cells, shape_of
+from gridseq.core.example import Example, Value, cells, shape_of, symbol_count
 from gridseq.kinds.matrix import Matrix, check_output_shape
 from gridseq.kinds.sudoku_notation import drawn_box, respell, to_numbers
 
@@ -18,7 +16,7 @@ class Sudoku(Matrix):
     has_checker = True
 
     def fits(self, example: Example) -> bool:
-        if prod(shape_of(example.output)) < SIDES[0] ** 2:
+        if symbol_count(example.output) < SIDES[0] ** 2:
             return False
         try:
             puzzle = to_numbers(example.input)

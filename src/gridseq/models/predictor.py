@@ -41,6 +41,8 @@ class Prediction:
     """Why a vote of several starts did not carry the answer."""
     accepted: bool = True
     """Whether the model could take the input."""
+    size: int = 0
+    """The input's, once the answer has been checked against the evidence."""
 
     def as_json(self) -> dict[str, Any]:
         record = {"input": self.input, "output": self.output, "confidence": self.confidence}

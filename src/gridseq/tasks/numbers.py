@@ -7,6 +7,8 @@ from random import Random
 from gridseq.core.example import Value
 from gridseq.tasks.base import Task
 
+_NUMBER = re.compile(r"\d+")
+
 
 class Arithmetic(Task):
     """A text task whose size is the digit count of its longest number."""
@@ -15,7 +17,7 @@ class Arithmetic(Task):
     limits = range(1, 100_001)
 
     def size_of(self, value: Value) -> int:
-        return max(map(len, re.findall(r"\d+", value)), default=0)
+        return max(map(len, _NUMBER.findall(value)), default=0)
 
 
 def show(number: int) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from math import prod
 from typing import Annotated
 
 import numpy as np
@@ -10,7 +9,7 @@ from pydantic import Field
 from torch import Tensor
 
 from gridseq.core.errors import GridseqError
-from gridseq.core.example import Example, Value, cells, is_matrix, shape_of
+from gridseq.core.example import Example, Value, cells, is_matrix, shape_of, symbol_count
 from gridseq.core.limits import MATRIX_SIDE
 from gridseq.core.values import check_side
 from gridseq.models.codecs.base import Codec, Vocabulary, stack
@@ -77,7 +76,7 @@ class MatrixCodec(Codec):
             self.rule.apply(shape_of(value))
 
     def length(self, value: Value) -> int:
-        return max(shape_of(value)) ** 2 if self.square else prod(shape_of(value))
+        return max(shape_of(value)) ** 2 if self.square else symbol_count(value)
 
     def encode(self, inputs: Sequence[Value], outputs: Sequence[Value] | None = None) -> Batch:
         shapes = [shape_of(value) for value in inputs]
