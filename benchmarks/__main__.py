@@ -16,6 +16,7 @@ BESIDE_PEERS = [
 ALONE = [
     "commands",
     "large_inputs",
+    "scaling",
     "recipe_steps",
     "without_bfloat16",
     "generation",

@@ -4,31 +4,19 @@ CHECKOUT is a checkout of version 0.2.0, which chose its recipe without a race.
 """
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from hashlib import sha256
 from pathlib import Path
 
 from benchmarks.accuracy import write_pairs
-from benchmarks.timing import GRIDSEQ, store
+from benchmarks.timing import run_command, store
 
 SEED = 21
 FILES = {  # the training file's rule, sizes and count; the test size
     "20,000 sums": (("add", 1, 6, 20_000), 50),
     "2,000 rotations": (("rotate", 3, 8, 2000), 30),
 }
-
-
-def run(*arguments, checkout=None):
-    """The seconds that a whole command takes, and what it prints."""
-    environment = os.environ | ({"PYTHONPATH": str(Path(checkout, "src"))} if checkout else {})
-    start = time.perf_counter()
-    command = [*GRIDSEQ, *map(str, arguments)]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
-    return time.perf_counter() - start, done.stdout
 
 
 def beside_no_race(folder, checkout):
@@ -39,8 +27,10 @@ def beside_no_race(folder, checkout):
         row = {"file": name, "test size": size}
         for label, source in (("0.2.0", checkout), ("the race", None)):
             options = ["--out", model, "--seed", SEED, "--overwrite"]
-            row[f"{label}, s"] = run("train", train, *options, checkout=source)[0]
-            scores = json.loads(run("eval", model, "--data", test, "--json", checkout=source)[1])
+            row[f"{label}, s"] = run_command("train", train, *options, checkout=source)[0]
+            scores = json.loads(
+                run_command("eval", model, "--data", test, "--json", checkout=source)[1]
+            )
             row[f"{label}, % right"] = f"{100 * scores['overall']['exact']:g}"
         yield row | {"ratio of times": row["the race, s"] / row["0.2.0, s"]}
 
@@ -51,7 +41,7 @@ def by_workers(folder):
     for workers in (2, 1):
         model = folder / f"workers-{workers}"
         options = ["--out", model, "--seed", SEED, "--workers", workers]
-        seconds = run("train", folder / "random.jsonl", *options)[0]
+        seconds = run_command("train", folder / "random.jsonl", *options)[0]
         summary = json.loads((model / "summary.json").read_text())
         yield {
             "workers": workers,

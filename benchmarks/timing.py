@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -44,10 +45,18 @@ def fastest(contenders):
     return min(seconds, key=seconds.get)
 
 
+def run_command(*arguments, checkout=None):
+    """A whole command's seconds, and what it prints. `checkout` is another version."""
+    environment = os.environ | ({"PYTHONPATH": str(Path(checkout, "src"))} if checkout else {})
+    start = time.perf_counter()
+    command = [*GRIDSEQ, *map(str, arguments)]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    return time.perf_counter() - start, done.stdout
+
+
 def command(*arguments):
     """A function that runs `gridseq` as a whole process."""
-    line = [*GRIDSEQ, *map(str, arguments)]
-    return lambda: subprocess.run(line, check=True, capture_output=True)
+    return partial(run_command, *arguments)
 
 
 def hardware():

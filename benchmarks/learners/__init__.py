@@ -1,0 +1,1 @@
+"""Other people's learners, which `benchmarks.learning` sets beside gridseq."""
