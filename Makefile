@@ -35,4 +35,6 @@ docs: .venv/dev
 
 bench: .venv/dev
 	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e ".[bench]"
+	# yoyodyne pins an older Python and torch, but its models run on these.
+	$(BIN)/pip install --quiet --no-deps --ignore-requires-python yoyodyne==0.4.0
 	$(BIN)/python -m benchmarks

@@ -18,7 +18,6 @@ ALONE = [
     "large_inputs",
     "scaling",
     "recipe_steps",
-    "without_bfloat16",
     "generation",
     "generators",
     "readers",

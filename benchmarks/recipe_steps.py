@@ -3,6 +3,7 @@
 from benchmarks.steps import Stepper
 from benchmarks.timing import race, store
 from gridseq.recipes import recipe_files
+from gridseq.selection.candidates import Unsuited
 from tests.helpers import stories
 
 
@@ -16,6 +17,7 @@ def long_stories(parts):
 CASES = {
     "matrix": [("transpose", 6), ("transpose", 20)],
     "graph": [("independent-set", 8), ("independent-set", 16)],
+    "attributed-graph": [("bfs", 8), ("bfs", 16)],
     "sudoku": [("sudoku", 50), ("sudoku", 30)],
     "text": [("addition", 3), ("addition", 20)],
     "story": [(long_stories(1), None), (long_stories(8), None)],
@@ -25,7 +27,10 @@ CASES = {
 def measure(kind, recipe):
     row = {"data": kind, "recipe": recipe}
     for label, (source, size) in zip(("small", "large"), CASES[kind], strict=True):
-        ours = Stepper(source, recipe=recipe, size=size, settings={"validation": 10})
+        try:
+            ours = Stepper(source, recipe=recipe, size=size, settings={"validation": 10})
+        except Unsuited:
+            return None
         seconds = race({"": lambda ours=ours: ours.step(ours.draw())}, rounds=3)[""]
         row |= {"batch": ours.settings.batch, f"{label}, ms": 1e3 * seconds}
     return row
@@ -33,4 +38,5 @@ def measure(kind, recipe):
 
 def main():
     cases = [(kind, name) for kind in CASES for name in recipe_files(kind)]
-    store("recipe_steps", [measure(*case) for case in cases if case[1] != "paper-transformer"])
+    rows = (measure(*case) for case in cases if case[1] != "paper-transformer")
+    store("recipe_steps", list(filter(None, rows)))

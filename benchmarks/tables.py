@@ -114,8 +114,27 @@ def suite(*names):
     return markdown([header, *merged(rows, {1})])
 
 
+def learning(*names):
+    """What `benchmarks.learning` kept, with each seed's figure."""
+    rows = []
+    for name in names:
+        paths = sorted((HERE / "results/learning").glob(f"{name}.*.json"))
+        runs = [json.loads(path.read_text())["learners"] for path in paths]
+        for learner in runs[0]:
+            cells = zip(*(_learning_cells(run[learner]) for run in runs), strict=True)
+            rows.append([f"`{name}`", learner, *map(", ".join, cells)])
+    header = ["file", "learner", "seconds to 99%", "at ten times the size"]
+    return markdown([[*header, "% right at the end", "at ten times the size"], *rows])
+
+
+def _learning_cells(run):
+    times = [f"{t:.1f}" if t else f"not in {run['budget']:.0f}" for t in run["reached"]]
+    absent = [""] * (2 - len(times))
+    return [*times, *absent, *map(percent, run["exact"]), *absent]
+
+
 KINDS = {"accuracy": accuracy, "by-set": by_set, "groups": groups, "paper": paper, "speed": speed}
-KINDS |= {"suite": suite}
+KINDS |= {"suite": suite, "learning": learning}
 
 
 def filled(page):
