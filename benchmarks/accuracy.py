@@ -20,7 +20,7 @@ from benchmarks.timing import GRIDSEQ, RESULTS, hardware
 
 EXPERIMENTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
 GPU = (
-    "--scale paper --device cuda --minutes 14 --set optimizer=muon --set learning_rate=0.002 "
+    "--scale paper --device cuda --minutes 7 --set optimizer=muon --set learning_rate=0.002 "
     "--set schedule=cooldown --set warmup=200 --set clip=1 --set batch=256 --set tokens=1000000 "
     "--set examples=0 --set check_every=1000"
 )

@@ -16,7 +16,7 @@ settings.load_profile("quick")
 def adder(tmp_path_factory):
     """A model that has really learned addition, with the default recipe."""
     folder = tmp_path_factory.mktemp("adder")
-    return gridseq.train("addition", folder, steps=700, seed=1, quiet=True)
+    return gridseq.train("addition", folder, steps=2000, seed=1, quiet=True)
 
 
 @pytest.fixture(scope="session")
