@@ -19,11 +19,6 @@ import numpy as np
 from benchmarks.timing import GRIDSEQ, RESULTS, hardware
 
 EXPERIMENTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
-GPU = (
-    "--scale paper --device cuda --minutes 7 --set optimizer=muon --set learning_rate=0.002 "
-    "--set schedule=cooldown --set warmup=200 --set clip=1 --set batch=256 --set tokens=1000000 "
-    "--set examples=0 --set check_every=1000"
-)
 MOVES = {"rotate": np.rot90, "flip": np.fliplr}
 TEXTS = {
     "subtract": lambda a, b, rng: (f"{a}-{b}", str(a - b)),
@@ -59,7 +54,6 @@ def run(name, seed, data, runs):
         write_pairs(folder / file, *recipe, seed=100 * seed + number)
 
     def placed(arguments):
-        arguments = arguments.replace(" GPU", f" {GPU}")
         return arguments.replace("DATA/", f"{shlex.quote(str(data))}/").replace(
             "RUN/", f"{shlex.quote(str(folder))}/"
         )
@@ -69,7 +63,7 @@ def run(name, seed, data, runs):
     record = {"hardware": hardware(), "seconds": round(time.perf_counter() - start), "scores": {}}
     record["recipe"] = json.loads((folder / "model/config.json").read_text())["recipe"]["name"]
     summary = json.loads((folder / "model/summary.json").read_text())
-    record |= {"verdict": summary["verdict"]["level"], "steps": summary["steps"]}
+    record["verdict"] = summary["verdict"]["level"]
     for label, arguments in experiment["eval"].items():
         scored = json.loads(gridseq(placed(f"eval RUN/model {arguments} --seed {seed} --json")))
         whole = "--data" in arguments
