@@ -11,7 +11,6 @@ from torch import nn
 from benchmarks.timing import cpu_time
 
 GOAL = 0.99
-RATES = (1e-3, 3e-3, 1e-2)
 MOST_TUNING_SECONDS = 10.0  # for each rate
 CHECKS_APART = 1.25  # the factor between the times of two checks
 WARMUP, COOLDOWN = 30, 0.3
@@ -21,6 +20,7 @@ class Peer(nn.Module):
     """It is built from the training examples."""
 
     batch = 64
+    rates = (1e-3, 3e-3, 1e-2)
     scored_at_once = 20
 
     def loss(self, examples):
@@ -74,7 +74,7 @@ def best_rate(family, examples, seconds, seed):
         losses = [loss for *_, loss in _steps(family, examples, rate, budget, seed)]
         return torch.tensor(fmean(losses[len(losses) * 3 // 4 :])).nan_to_num(torch.inf)
 
-    return min(RATES, key=last_loss)
+    return min(family.rates, key=last_loss)
 
 
 def learn(family, examples, tests, rate, budget, seed):

@@ -17,6 +17,7 @@ def _convolution(inputs, outputs):
 
 class DeepThinking(Peer):
     batch = 16
+    rates = (1e-3, 2e-3)  # 0.01 leads after ten seconds, and then never learns
     scored_at_once = 2
 
     def __init__(self, examples, width=24):
