@@ -60,13 +60,16 @@ class ScanNetwork(GridNetwork):
     def _logits_in_pieces(self, source: Tensor, choices: Tensor, widths: Tensor) -> Tensor:
         """For prediction, which then needs little more memory than the columns take."""
         cols = int(widths.max())
-        ids = write_grid(choices, source[..., None], self.layer.rows, cols)[..., 0]
+        # The limit on a vocabulary lets its ids fit in 16 bits.
+        ids = write_grid(choices, source[..., None].short(), self.layer.rows, cols)[..., 0]
         real = torch.arange(cols, device=ids.device) < widths[:, None]
         size = cols if self.router else PIECE  # a router weighs whole rows
-        columns = [self._columns(self.embed(part)) for part in ids.split(size, 2)]
+        columns = [self._columns(self.embed(part.long())) for part in ids.split(size, 2)]
         for scan in cast("list[GatedScan]", self.scans):
             scan.update_pieces(list(zip(columns, real.split(size, 1), strict=True)))
-        return torch.cat([self.head(x) for x in columns], 1)
+        for number, x in enumerate(columns):  # each piece makes room for the next one's logits
+            columns[number] = self.head(x)
+        return torch.cat(columns, 1)
 
     def loss(self, batch: Batch, progress: float) -> Tensor:
         tokens, actions, penalty = self.act(batch["source"], progress)
