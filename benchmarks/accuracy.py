@@ -8,6 +8,7 @@ The experiments are in accuracy.toml. FOLDER holds the public files that docs/re
 import argparse
 import json
 import shlex
+import shutil
 import subprocess
 import time
 import tomllib
@@ -17,6 +18,7 @@ from random import Random
 import numpy as np
 
 from benchmarks.timing import GRIDSEQ, RESULTS, hardware
+from gridseq.models.builtin import FOLDER as BUNDLED
 
 EXPERIMENTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
 MOVES = {"rotate": np.rot90, "flip": np.fliplr}
@@ -47,7 +49,8 @@ def write_pairs(path, rule, low, high, count, seed):
             file.write(json.dumps(record) + "\n")
 
 
-def run(name, seed, data, runs):
+def run(name, seed, data, runs, bundled=False):
+    """With `bundled`, the task's bundled model is scored in place of a new one."""
     experiment, folder = EXPERIMENTS[name], runs / f"{name}-{seed}"
     folder.mkdir(parents=True, exist_ok=True)
     for number, (file, recipe) in enumerate(experiment.get("files", {}).items()):
@@ -59,8 +62,12 @@ def run(name, seed, data, runs):
         )
 
     start = time.perf_counter()
-    gridseq(placed(f"train {experiment['train']} --seed {seed} --out RUN/model --overwrite"))
-    record = {"hardware": hardware(), "seconds": round(time.perf_counter() - start), "scores": {}}
+    if bundled:
+        shutil.copytree(BUNDLED / name, folder / "model", dirs_exist_ok=True)
+    else:
+        gridseq(placed(f"train {experiment['train']} --seed {seed} --out RUN/model --overwrite"))
+    seconds = "bundled" if bundled else round(time.perf_counter() - start)
+    record = {"hardware": hardware(), "seconds": seconds, "scores": {}}
     record["recipe"] = json.loads((folder / "model/config.json").read_text())["recipe"]["name"]
     summary = json.loads((folder / "model/summary.json").read_text())
     record["verdict"] = summary["verdict"]["level"]
@@ -89,7 +96,8 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", nargs="+", type=int, default=[11])
     parser.add_argument("--data", type=Path, default="data")
     parser.add_argument("--runs", type=Path, default="runs/accuracy")
+    parser.add_argument("--bundled", action="store_true", help="score the bundled model")
     options = parser.parse_args()
     for name in options.names:
         for seed in options.seeds:
-            run(name, seed, options.data, options.runs)
+            run(name, seed, options.data, options.runs, options.bundled)

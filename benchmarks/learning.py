@@ -96,13 +96,15 @@ def learn_with_gridseq(examples, tests, seed):
     return seconds, [evaluation.overall.exact for evaluation in scored]
 
 
-def run(label, seed):
+def run(label, seed, peers):
     row = ROWS[label]
     examples, tests = draw_sets(row, seed)
     seconds, exact = learn_with_gridseq(examples, tests, seed)
     reached = [seconds if share >= base.GOAL else None for share in exact]
     learners = {"gridseq": {"budget": seconds, "reached": reached, "exact": exact}}
     for peer, family in row.peers.items():
+        if peers and peer not in peers:
+            continue
         rate, budget = base.best_rate(family, examples, seconds, seed), BUDGET * seconds
         reached, exact = base.learn(family, examples, tests, rate, budget, seed)
         learners[peer] = {"budget": budget, "rate": rate, "reached": reached, "exact": exact}
@@ -116,8 +118,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", choices=ROWS)
     parser.add_argument("--seeds", nargs="+", type=int, default=[91])
+    parser.add_argument("--peers", nargs="+", default=[], help="only these")
     options = parser.parse_args()
     torch.set_num_threads(1)
     for seed in options.seeds:
         for label in options.rows or ROWS:
-            run(label, seed)
+            run(label, seed, options.peers)

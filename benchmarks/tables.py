@@ -59,8 +59,12 @@ def by_set(name):
     for label, score in next(iter(runs.values()))["scores"].items():
         cells = [with_maximum(run["scores"][label]) for run in runs.values()]
         rows.append([label, f"{score['count']:,}", *cells])
-    seeds = (f"seed {seed} ({run['seconds']} s)" for seed, run in runs.items())
+    seeds = (f"seed {seed} ({origin(run['seconds'])})" for seed, run in runs.items())
     return markdown([["test sets", "examples in each", *seeds], *merged(rows, {0})])
+
+
+def origin(seconds):
+    return seconds if seconds == "bundled" else f"{seconds} s"
 
 
 def with_maximum(score):
@@ -121,7 +125,7 @@ def learning(*names):
         paths = sorted((HERE / "results/learning").glob(f"{name}.*.json"))
         runs = [json.loads(path.read_text())["learners"] for path in paths]
         for learner in runs[0]:
-            cells = zip(*(_learning_cells(run[learner]) for run in runs), strict=True)
+            cells = zip(*(_learning_cells(run[learner]) for run in runs if learner in run), strict=True)
             rows.append([f"`{name}`", learner, *map(", ".join, cells)])
     header = ["file", "learner", "seconds to 99%", "at ten times the size"]
     return markdown([[*header, "% right at the end", "at ten times the size"], *rows])
