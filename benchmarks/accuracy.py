@@ -23,10 +23,8 @@ from gridseq.models.builtin import FOLDER as BUNDLED
 EXPERIMENTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
 MOVES = {"rotate": np.rot90, "flip": np.fliplr}
 TEXTS = {
-    "subtract": lambda a, b, rng: (f"{a}-{b}", str(a - b)),
-    "add": lambda a, b, rng: (f"{a}+{b}", str(a + b)),
-    "add backwards": lambda a, b, rng: (f"{str(a)[::-1]}+{str(b)[::-1]}", str(a + b)[::-1]),
-    "random labels": lambda a, b, rng: (f"{a}+{b}", str(rng.randrange(1000))),
+    "subtract": lambda a, b: (f"{a}-{b}", str(a - b)),
+    "add backwards": lambda a, b: (f"{str(a)[::-1]}+{str(b)[::-1]}", str(a + b)[::-1]),
 }
 
 
@@ -45,7 +43,7 @@ def write_pairs(path, rule, low, high, count, seed):
                 record = {"input": x.tolist(), "output": MOVES[rule](x).tolist()}
             else:
                 a, b = (rng.randrange(10 ** rng.randint(low, high)) for _ in range(2))
-                record = dict(zip(("input", "output"), TEXTS[rule](a, b, rng), strict=True))
+                record = dict(zip(("input", "output"), TEXTS[rule](a, b), strict=True))
             file.write(json.dumps(record) + "\n")
 
 
