@@ -83,7 +83,6 @@ def main():
     learners = {
         "x-transformers": (partial(peer_learner, fused=fastest(steps)), "transformer"),
         "gridseq, the same model": (gridseq_learner, "transformer"),
-        "gridseq, its default (coordinates)": (gridseq_learner, "coordinates"),
     }
     runs = [{name: learn(*given, seed) for name, given in learners.items()} for seed in SEEDS]
     seconds = {name: median(run[name][0] for run in runs) for name in learners}
