@@ -125,7 +125,9 @@ def learning(*names):
         paths = sorted((HERE / "results/learning").glob(f"{name}.*.json"))
         runs = [json.loads(path.read_text())["learners"] for path in paths]
         for learner in runs[0]:
-            cells = zip(*(_learning_cells(run[learner]) for run in runs if learner in run), strict=True)
+            cells = zip(
+                *(_learning_cells(run[learner]) for run in runs if learner in run), strict=True
+            )
             rows.append([f"`{name}`", learner, *map(", ".join, cells)])
     header = ["file", "learner", "seconds to 99%", "at ten times the size"]
     return markdown([[*header, "% right at the end", "at ten times the size"], *rows])
