@@ -60,11 +60,10 @@ class ScanNetwork(GridNetwork):
     def _logits_in_pieces(self, source: Tensor, choices: Tensor, widths: Tensor) -> Tensor:
         """For prediction, which then needs little more memory than the columns take."""
         cols = int(widths.max())
-        # The limit on a vocabulary lets its ids fit in 16 bits.
-        ids = write_grid(choices, source[..., None].short(), self.layer.rows, cols)[..., 0]
+        ids = write_grid(choices, source[..., None].int(), self.layer.rows, cols)[..., 0]
         real = torch.arange(cols, device=ids.device) < widths[:, None]
         size = cols if self.router else PIECE  # a router weighs whole rows
-        columns = [self._columns(self.embed(part.long())) for part in ids.split(size, 2)]
+        columns = [self._columns(self.embed(part)) for part in ids.split(size, 2)]
         for scan in cast("list[GatedScan]", self.scans):
             scan.update_pieces(list(zip(columns, real.split(size, 1), strict=True)))
         for number, x in enumerate(columns):  # each piece makes room for the next one's logits
