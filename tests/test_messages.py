@@ -19,6 +19,7 @@ from gridseq.data.diameters import diameters, repeat_long_graphs
 from gridseq.networks.node_answers import Pointers
 from gridseq.networks.wiring import wire_graphs, wire_grids
 from gridseq.nn import messages
+from gridseq.nn.message_loops import Loops
 
 PATH = {"nodes": ["s", "-", "-"], "edges": [[0, 1], [1, 2]]}
 
@@ -117,7 +118,8 @@ def test_updating_only_what_moved_is_updating_everything(seed, links, piece):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(messages, "PIECE", piece)
         *_, last = islice(passing.settle(wiring.by_receiver(), 0.0, torch.tensor([99, 99])), 3)
-    torch.testing.assert_close(last[0], passing(wiring, *passing.start(wiring), loops=3)[0])
+    looper = Loops(passing, wiring)
+    torch.testing.assert_close(last[0], looper.split(looper.run(looper.start, 3)[0])[0])
 
 
 def test_the_largest_message_has_the_gradient_of_torch():
@@ -193,13 +195,15 @@ def test_the_kernels_give_the_values_and_gradients_of_torch(seed, sums, loops, n
     source[0, 1:], source[0, :, 1:] = 0, 0
     wiring = wire_grids(source, 4, directions=True)
     passing = messages.MessagePassing(5, 4, width=3, hidden=7, sums=sums)
-    probe = torch.randn(3, len(wiring.symbols) + len(wiring.roles))
+    probe = torch.randn(3, 3, len(wiring.symbols) + len(wiring.roles))
 
-    def run():
+    def run(in_torch):
         torch.manual_seed(seed)
-        states = torch.cat(passing(wiring, *passing.start(wiring), loops, noise, fade=0.8), 1)
+        looper = Loops(passing, wiring)
+        if in_torch:
+            looper._run_in_kernels = looper._run_in_torch
+        ends = looper.run(looper.start, loops, noise, fade=0.8, quiet=2)
+        states = torch.stack([torch.cat(looper.split(end), 1) for end in ends])
         return states, *torch.autograd.grad(states, list(passing.parameters()), probe)
 
-    fused = run()
-    passing._run_in_kernels = passing.run_in_torch
-    torch.testing.assert_close(fused, run(), atol=2e-3, rtol=1e-3)
+    torch.testing.assert_close(run(in_torch=False), run(in_torch=True), atol=2e-3, rtol=1e-3)

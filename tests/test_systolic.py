@@ -33,7 +33,7 @@ def test_the_kernels_add_as_much_noise_as_torch_does():
     torch.manual_seed(0)
     array, columns = SystolicArray(3, 4, 16, noise=0.3), torch.randn(1, 5, 3).repeat(2000, 1, 1)
     fused = torch.cat([array(few) for few in columns.split(100)]).std(0).mean()
-    plain = array(columns).std(0).mean()  # too many for a block
+    plain = torch.stack([held[0, :, 0] for held in array.registers(columns)], 1).std(0).mean()
     assert fused.item() == pytest.approx(plain.item(), rel=0.03)
 
 

@@ -25,3 +25,9 @@ part = kernel(**_FAST, no_cpython_wrapper=True)
 """For those that only kernels call. They compile sooner."""
 inner = kernel(**_FAST, nogil=True, forceinline=True)
 """For those that kernels call in their inner loops."""
+bare = kernel(**_FAST, nogil=True, _nrt=False)
+"""As `outer`, for those that allocate nothing. Their slices then need no reference counts."""
+lean = kernel(**_FAST, no_cpython_wrapper=True, forceinline=True, _nrt=False)
+"""As `inner`, for those that allocate nothing."""
+stage = kernel(**_FAST, no_cpython_wrapper=True, _nrt=False)
+"""As `part`, for those that allocate nothing."""

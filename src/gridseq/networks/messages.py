@@ -18,6 +18,7 @@ from gridseq.networks.node_answers import Labels, Pointers
 from gridseq.networks.wiring import EDGE_ROLES, wire_graphs, wire_grids
 from gridseq.nn.messages import MessagePassing, Wiring
 from gridseq.recipes.schema import Depth, Width
+lazy from gridseq.nn import message_loops
 
 if TYPE_CHECKING:
     from gridseq.models.codecs.cells import CellsCodec
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 MOST_TRAINING_LOOPS = 96
 REMEMBERED = 2_000_000  # the most updates of nodes and arcs that a gradient goes back through
-QUIET_LOOPS = 2
+QUIET_LOOPS = 3  # the last of these should move nothing
 CLARITY = 5.0  # training sets its doubt for noisy states, and an answer comes from clean ones
 MOST_TRACED = 2000
 
@@ -95,22 +96,20 @@ class MessageNetwork(Network):
         o, wiring, real = self.options, self._wire(batch), batch["source"] != PAD
         loops = self._training_loops(int(real.flatten(1).sum(1).max()))
         remembered = max(o.loops, REMEMBERED // (len(wiring.symbols) + len(wiring.roles)))
-        noise, states = o.noise * self.training, self.passing.start(wiring)
-        with torch.no_grad():
-            states = self.passing(wiring, *states, loops - remembered, noise)
-        states = self.passing(wiring, *states, min(loops, remembered), noise, o.fade)
+        noise, looper = o.noise * self.training, message_loops.Loops(self.passing, wiring)
+        states, quiet = looper.start, QUIET_LOOPS * (self.training and o.settles)
+        if loops > remembered:
+            with torch.no_grad():
+                states = looper.run(states, loops - remembered, noise)[0]
+        ends = looper.run(states, min(loops, remembered), noise, o.fade, quiet).unbind()
         target = self._target(batch, loops)[real]
         known = target != PAD
-        scores = self.head(wiring, *states, (target - FIRST_SYMBOL) * known)
+        scores = self.head(wiring, *looper.split(ends[0]), (target - FIRST_SYMBOL) * known)
         loss = -scores[known].mean()
-        if not (self.training and o.settles):
+        if not quiet:
             return loss
-        before = self.passing(wiring, *states, QUIET_LOOPS)
-        after = self.passing(wiring, *before, 1)
-        moves = torch.cat(after, 1) - torch.cat(before, 1)
-        return (
-            loss + o.stillness * progress * (moves.square().sum(0) + o.tolerance**2).sqrt().mean()
-        )
+        moves = ((ends[-1] - ends[-2]).square().sum(0, keepdim=True) + o.tolerance**2).sqrt()
+        return loss + o.stillness * progress * torch.cat(looper.split(moves), 1).mean()
 
     def _settle(self, wiring: Wiring, quick: bool) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
         sizes = torch.bincount(wiring.owners)

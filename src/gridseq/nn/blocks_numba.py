@@ -1,87 +1,89 @@
-"""Layers on a block of items, (features, items), that is small enough to stay in the cache.
+"""Layers on a *block*: a matrix (features, LANES) with a column for each item.
 
-Loops run along the items, and so use vector instructions however few the features are.
+The kernels allocate nothing. They are given their blocks, and *folded* matrices for the weights'
+gradients, in which each weight has FOLDED partial sums.
 """
 
 import numpy as np
+import torch
+from torch import Tensor
 
-from gridseq.core.jit import part
+from gridseq.core.jit import lean
+from gridseq.nn.lanes import FOLDED, LANES, Lanes, add_folded, get, put, splat, sqrt
 
 Array = np.ndarray
 
-ONE_THREAD = 500_000
-"""BLAS keeps a product with fewer multiplications on one thread."""
+
+def blocks(*features: int) -> tuple[Array, ...]:
+    """torch starts its memory on a cache line, and NumPy does not."""
+    return tuple(torch.empty(rows, LANES, dtype=torch.float32).numpy() for rows in features)
 
 
-@part
-def block(rows: int, items: int) -> Array:
-    return np.empty((rows, items), np.float32)
+def folded(*weights: Array) -> tuple[Array, ...]:
+    shapes = ((len(x), x.shape[1] * FOLDED) for x in weights)
+    return tuple(torch.zeros(shape, dtype=torch.float32).numpy() for shape in shapes)
 
 
-@part
+def unfolded(gradient: Array) -> Tensor:
+    return torch.from_numpy(gradient).view(len(gradient), -1, FOLDED).sum(2)
+
+
+@lean
 def load(source: Array, start: int, out: Array) -> None:
-    """out (D, n) = source[:, start : start + n]"""
-    for d in range(len(out)):
-        row, mine = source[d, start:], out[d]
-        for i in range(len(mine)):
-            mine[i] = row[i]
+    """out = source[:, start : start + LANES], as far as `out` has rows."""
+    for row in range(len(out)):
+        put(get(source, row, start), out, row)
 
 
-@part
-def add_from(source: Array, start: int, out: Array) -> None:
-    """out (D, n) += source[:, start : start + n]"""
-    for d in range(len(out)):
-        row, mine = source[d, start:], out[d]
-        for i in range(len(mine)):
-            mine[i] += row[i]
+@lean
+def add(lanes: Lanes, target: Array, row: int, start: int) -> None:
+    put(get(target, row, start) + lanes, target, row, start)
 
 
-@part
+@lean
 def add_to(x: Array, start: int, target: Array) -> None:
-    """target[:, start : start + n] += x (D, n)"""
-    for d in range(len(x)):
-        row, mine = target[d, start:], x[d]
-        for i in range(len(mine)):
-            row[i] += mine[i]
+    """target[:, start : start + LANES] += x"""
+    for row in range(len(x)):
+        add(get(x, row), target, row, start)
 
 
-@part
-def linear(weight: Array, x: Array) -> Array:
-    return np.dot(weight, x)
+@lean
+def weigh(weights: Array, x: Array, total: Lanes) -> Lanes:
+    """total + weights @ x, for one row of weights."""
+    for row in range(len(weights)):
+        total += weights[row] * get(x, row)
+    return total
 
 
-@part
-def linear_back(weight: Array, x: Array, d_out: Array, d_weight: Array) -> Array:
-    """The gradient of x. `d_weight` gains its own."""
-    add_to(np.dot(d_out, x.T), 0, d_weight)
-    return np.dot(weight.T, d_out)
+@lean
+def add_gradient(d_out: Array, x: Array, d_weight: Array) -> None:
+    """The folded `d_weight` gains d_out @ x.T"""
+    for j in range(len(d_out)):
+        d = get(d_out, j)
+        for k in range(len(x)):
+            add_folded(d * get(x, k), d_weight, j, k * FOLDED)
 
 
-@part
-def normalise(x: Array, epsilon: float) -> Array:
-    """Give each item of x (D, n) a mean square of 1, in place. Returns the factors (n,)."""
-    factors, share = _mean_products(x, x), np.float32(epsilon)
-    for i in range(len(factors)):
-        factors[i] = np.float32(1) / np.sqrt(factors[i] + share)
-    for d in range(len(x)):
-        for i in range(len(factors)):
-            x[d, i] *= factors[i]
+@lean
+def normalise(x: Array, epsilon: float) -> Lanes:
+    """Give each item a mean square of 1, in place. Returns the factors."""
+    factors = 1 / sqrt(_mean_product(x, x) + epsilon)
+    for row in range(len(x)):
+        put(get(x, row) * factors, x, row)
     return factors
 
 
-@part
-def normalise_back(y: Array, factors: Array, d: Array) -> None:
-    """Turn the gradient d (D, n) of the normalised y into that of what it was made from."""
-    along = _mean_products(y, d)
-    for k in range(len(y)):
-        for i in range(len(factors)):
-            d[k, i] = factors[i] * (d[k, i] - y[k, i] * along[i])
+@lean
+def normalise_back(y: Array, factors: Lanes, d: Array) -> None:
+    """Turn the gradient d of the normalised y into that of what it was made from."""
+    along = _mean_product(y, d)
+    for row in range(len(y)):
+        put(factors * (get(d, row) - get(y, row) * along), d, row)
 
 
-@part
-def _mean_products(x: Array, y: Array) -> Array:
-    means, share = np.zeros(x.shape[1], np.float32), np.float32(1 / len(x))
-    for d in range(len(x)):
-        for i in range(len(means)):
-            means[i] += share * x[d, i] * y[d, i]
-    return means
+@lean
+def _mean_product(x: Array, y: Array) -> Lanes:
+    total = splat(0)
+    for row in range(len(x)):
+        total += get(x, row) * get(y, row)
+    return total * (1 / len(x))

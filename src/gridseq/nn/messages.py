@@ -7,15 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.autograd.function import once_differentiable
 
-from gridseq.nn.devices import arrays
-lazy from gridseq.nn import blocks_numba, messages_numba
-
-BLOCK = 256  # nodes or arcs at a time, in the kernels
 PIECE = 32_768
 """Arcs updated at a time in `settle`, which bounds its working memory."""
 
@@ -62,69 +56,24 @@ class MessagePassing(nn.Module):
         for bias in (self.node_bias, self.arc_bias):
             nn.init.normal_(bias.weight, std=0.3)
 
-    def start(self, wiring: Wiring) -> tuple[Tensor, Tensor]:
+    def start(self, symbols: Tensor, roles: Tensor) -> tuple[Tensor, Tensor]:
         """The first states of the nodes and of the arcs."""
-        nodes = _columns(_normalise(self.node_start.weight.T), wiring.symbols)
-        return nodes, _columns(_normalise(self.arc_start.weight.T), wiring.roles)
+        nodes = columns(_normalise(self.node_start.weight.T), symbols)
+        return nodes, columns(_normalise(self.arc_start.weight.T), roles)
 
-    def forward(
-        self,
-        wiring: Wiring,
-        nodes: Tensor,
-        arcs: Tensor,
-        loops: int,
-        noise: float = 0.0,
-        fade: float = 1.0,
-    ) -> tuple[Tensor, Tensor]:
-        """The states after some loops over all nodes. A loop passes back `fade` of the gradient."""
-        states = torch.cat([nodes, arcs], 1)
-        biases = torch.cat(self._biases(wiring.symbols, wiring.roles), 1)
-        run = self._run_in_kernels if states.is_cpu else self.run_in_torch
-        at_once = max(1, loops) if torch.is_grad_enabled() else 1  # the kernels record every loop
-        for _ in range(0, loops, at_once):
-            shape = at_once, *states.shape
-            jitter = (
-                states.new_empty(shape).normal_(std=noise) if noise else states.new_zeros(shape)
-            )
-            states = run(wiring, states, biases, jitter, fade)
-        return states[:, : nodes.shape[1]], states[:, nodes.shape[1] :]
+    def biases(self, symbols: Tensor, roles: Tensor) -> tuple[Tensor, Tensor]:
+        return columns(self.node_bias.weight.T, symbols), columns(self.arc_bias.weight.T, roles)
 
-    def run_in_torch(
-        self, wiring: Wiring, states: Tensor, biases: Tensor, noise: Tensor, fade: float
-    ) -> Tensor:
-        """A loop for each of `noise` (T, width, N + A), on any device. Nodes come before arcs."""
-        sizes = [len(wiring.symbols), len(wiring.roles)]
-        node_biases, arc_biases = biases.split(sizes, 1)
-        for jitter in noise:
-            nodes, arcs = (states.detach().lerp(states, fade) + jitter).split(sizes, 1)
-            heard = _columns(arcs, wiring.reverses), _columns(nodes, wiring.senders)
-            new = self._update(nodes, arcs, heard, wiring.receivers, (node_biases, arc_biases))
-            states = torch.cat(new, 1)
-        return states
-
-    def _run_in_kernels(
-        self, wiring: Wiring, states: Tensor, biases: Tensor, noise: Tensor, fade: float
-    ) -> Tensor:
-        nodes, own = len(wiring.symbols), _count(len(wiring.roles), states)
-        links = torch.stack(
-            [nodes + own, nodes + wiring.reverses, wiring.senders, wiring.receivers]
-        )
-        layers = self.arc_in, self.arc_out, self.node_in, self.node_out
-        return _Loops.apply(links, noise, fade, states, biases, *(x.weight for x in layers))
-
-    def _biases(self, symbols: Tensor, roles: Tensor) -> tuple[Tensor, Tensor]:
-        return _columns(self.node_bias.weight.T, symbols), _columns(self.arc_bias.weight.T, roles)
-
-    def _update(
+    def update(
         self,
         nodes: Tensor,
         arcs: Tensor,
         heard: tuple[Tensor, Tensor],
         receivers: Tensor,
-        biases: tuple[Tensor, Tensor],
+        biases: tuple[Tensor, ...],
     ) -> tuple[Tensor, Tensor]:
         """One loop for some nodes and the arcs into them, which hear reverses and senders."""
-        seen = torch.cat([arcs, *heard, _columns(nodes, receivers)])
+        seen = torch.cat([arcs, *heard, columns(nodes, receivers)])
         hidden = torch.addmm(biases[1], self.arc_in.weight, seen).relu_()
         change, messages = (self.arc_out.weight @ hidden).float().chunk(2)
         arcs, into = _normalise(arcs + change), receivers.expand(self.width, -1)
@@ -144,7 +93,7 @@ class MessagePassing(nn.Module):
         wave costs only its front. An example is given up after `budgets` (B,) updates of nodes.
         After each loop, yields the states, which change in place, and who has been given up (B,).
         """
-        nodes, arcs = self.start(wiring)
+        nodes, arcs = self.start(wiring.symbols, wiring.roles)
         degrees = torch.bincount(wiring.receivers, minlength=nodes.shape[1])
         firsts = degrees.cumsum(0) - degrees
         awake, left = _count(len(degrees), degrees), budgets.clone()
@@ -154,10 +103,10 @@ class MessagePassing(nn.Module):
             for some in _pieces(awake, degrees):
                 local = torch.repeat_interleave(counts := degrees[some])
                 into = (firsts[some] - counts.cumsum(0) + counts)[local] + _count(len(local), local)
-                senders, old = wiring.senders[into], (_columns(nodes, some), _columns(arcs, into))
-                heard = _columns(arcs, wiring.reverses[into]), _columns(nodes, senders)
-                biases = self._biases(wiring.symbols[some], wiring.roles[into])
-                new = self._update(*old, heard, local, biases)
+                senders, old = wiring.senders[into], (columns(nodes, some), columns(arcs, into))
+                heard = columns(arcs, wiring.reverses[into]), columns(nodes, senders)
+                biases = self.biases(wiring.symbols[some], wiring.roles[into])
+                new = self.update(*old, heard, local, biases)
                 moves = [(a - b).abs().amax(0) for a, b in zip(new, old, strict=True)]
                 moved = moves[0].scatter_reduce(0, local, moves[1], "amax") > tolerance
                 stirred += [some[moved], senders[moved[local]]]
@@ -171,34 +120,6 @@ class MessagePassing(nn.Module):
                 given_up[owners[is_spent]] = True
                 awake = awake[~is_spent]
             yield nodes, arcs, given_up
-
-
-class _Loops(torch.autograd.Function):
-    """`run_in_torch` without the cost of a hundred calls a loop."""
-
-    @staticmethod
-    def forward(
-        ctx: Any, links: Tensor, noise: Tensor, fade: float, first: Tensor, *weights: Tensor
-    ) -> Tensor:
-        (loops, width, items), heard_rows = noise.shape, weights[3].shape[1]
-        nodes = items - links.shape[1]
-        states = torch.cat([noise, torch.zeros_like(noise[:1])])
-        states[0] += first
-        heard = noise.new_zeros(loops, heard_rows, nodes)
-        winners = torch.full((loops, width, nodes), -1, dtype=torch.int32)
-        size = max(16, min(BLOCK, blocks_numba.ONE_THREAD // weights[1].numel()))
-        indices = links.numpy().astype(np.uint32)  # unsigned, they need no test for being negative
-        ctx.given = indices, size, arrays(*weights), arrays(states, heard, winners)
-        ctx.fade = fade
-        messages_numba.forward(*ctx.given)
-        return states[-1].clone()
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, d_last: Tensor) -> tuple[Tensor | None, ...]:
-        gradients = tuple(map(np.zeros_like, ctx.given[2]))
-        d_first = messages_numba.backward(*ctx.given, ctx.fade, *arrays(d_last), gradients)
-        return None, None, None, *map(torch.from_numpy, (d_first, *gradients))
 
 
 class _Largest(torch.autograd.Function):
@@ -223,7 +144,7 @@ def _normalise(states: Tensor) -> Tensor:
     return states * ((states * states).sum(0) / len(states) + 1e-5).rsqrt()
 
 
-def _columns(table: Tensor, index: Tensor) -> Tensor:
+def columns(table: Tensor, index: Tensor) -> Tensor:
     return table.gather(1, index.expand(len(table), -1))
 
 

@@ -3,17 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
-from torch.nn.functional import rms_norm
+from torch.nn.functional import pad, rms_norm
 
 from gridseq.nn.devices import arrays
-lazy from gridseq.nn import blocks_numba, systolic_numba
+lazy from gridseq.nn import blocks_numba, lanes, noise, systolic_numba
 
 PASSED, KEPT = range(2)
-BLOCK = 128  # the cells of all examples that the kernels take at a time
 
 
 def normalise(x: Tensor) -> Tensor:
@@ -76,22 +74,26 @@ class SystolicArray(nn.Module):
 
     def forward(self, columns: Tensor) -> Tensor:
         """columns (B, W, dim) -> what cell 0 passes on after each step, (B, W, register)."""
-        size = min(BLOCK, blocks_numba.ONE_THREAD // self.think.weight.numel())
-        if self.training and columns.is_cpu and len(columns) <= size:
-            return self._run_in_kernels(columns, size - size % len(columns))
+        if self.training and columns.is_cpu:
+            with torch.autocast("cpu", enabled=False):
+                return self._run_in_kernels(columns.float())
         return torch.stack([held[0, :, PASSED].clone() for held in self.registers(columns)], 1)
 
-    def _run_in_kernels(self, columns: Tensor, size: int) -> Tensor:
-        """Narrow cells are bound by memory and by calls to torch."""
-        (batch, steps, _), columns = columns.shape, columns.transpose(0, 1)
-        own, shown = self.own(columns).flatten(0, 1).T, self.shown(columns).mT
-        items = batch * (steps + 1) * (steps + 2) // 2
-        held, jitter = torch.randn(2, 2 * self.register, items).mul_(self.noise)
-        held[:, : (steps + 1) * batch] = 0
+    def _run_in_kernels(self, columns: Tensor) -> Tensor:
+        """In torch, the cells are bound by memory and by the cost of calls."""
+        (batch, steps, dim), group = columns.shape, lanes.FOLDED
+        padded = pad(columns, (0, 0, 0, systolic_numba.SPARE, 0, -batch % group))
+        items = padded.unflatten(0, (-1, group)).permute(3, 0, 2, 1)  # (dim, groups, cells, group)
+        flat = items.reshape(dim, -1)
+        own, shown = (torch.addmm(x.bias[:, None], x.weight, flat) for x in (self.own, self.shown))
+        shape = steps + 1, 2 * self.register, flat.shape[1]
+        held, jitter = (noise.gaussian(shape, self.noise * x, flat.device) for x in (1, 0.5))
+        held[0] = 0
         layers = self.draft, self.hear, self.think, self.fill
         matrices = [self.recall.weight, *(layer.weight for layer in layers)]
-        biases = [torch.empty(0), *(layer.bias for layer in layers)]
-        return _Steps.apply(size, held, jitter / 2, own.float(), shown.float(), *matrices, *biases)
+        biases = [flat.new_zeros(len(matrices[0]), 1), *(layer.bias[:, None] for layer in layers)]
+        out = _Steps.apply(held, jitter, own, shown, *matrices, *biases)
+        return out.view(-1, *items.shape[1:]).permute(1, 3, 2, 0).flatten(0, 1)[:batch, :steps]
 
 
 class _Steps(torch.autograd.Function):
@@ -99,20 +101,22 @@ class _Steps(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        ctx: Any, size: int, held: Tensor, jitter: Tensor, own: Tensor, shown: Tensor, *rest: Tensor
+        ctx: Any, held: Tensor, jitter: Tensor, own: Tensor, shown: Tensor, *rest: Tensor
     ) -> Tensor:
         weights = arrays(*rest[: len(rest) // 2]), arrays(*rest[len(rest) // 2 :])
-        ctx.given = arrays(own, shown, held, jitter), weights, size
-        out = held.new_empty(len(shown), len(held) // 2, shown.shape[2])
+        out = own.new_zeros(held.shape[1] // 2, own.shape[1])
+        room = systolic_numba.make_room(len(out), len(own) // 4)
+        ctx.given = arrays(own, shown, held, jitter), weights, room
         systolic_numba.forward(*ctx.given, out.numpy())
-        return out.permute(2, 0, 1).contiguous()
+        return out
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, d_out: Tensor) -> tuple[Tensor | None, ...]:
-        given, weights, _ = ctx.given
-        d_given, *d_weights = (tuple(map(np.zeros_like, x)) for x in (given[:2], *weights))
+        (own, _, held, _), weights, _ = ctx.given
+        d_own, d_shown, d_held = (d_out.new_zeros(x.shape) for x in (own, own, held[0]))
+        d_matrices, d_biases = (blocks_numba.folded(*x) for x in weights)
         systolic_numba.backward(
-            *ctx.given, *arrays(d_out.permute(1, 2, 0)), *d_given, (*d_weights,)
+            *ctx.given, *arrays(d_out, d_held), arrays(d_own, d_shown), (d_matrices, d_biases)
         )
-        return None, None, None, *map(torch.from_numpy, d_given + d_weights[0] + d_weights[1])
+        return None, None, d_own, d_shown, *map(blocks_numba.unfolded, d_matrices + d_biases)

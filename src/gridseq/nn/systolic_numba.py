@@ -1,193 +1,194 @@
 """The systolic array's run in training, and its adjoint. `systolic.py` states the model.
 
-An *item* is a cell of one example: cell c of example b is item c B + b. Step t has (W - t) B items.
-The steps lie one after another along the last axis of `held` and `jitter`, behind a step of zeros
-with W + 1 cells. The adjoint makes the hidden layers again.
+An *item* is a cell of one example. Examples go in groups of FOLDED, with SPARE cells behind their
+W real ones: cell c of a group's example b is its item c FOLDED + b. The adjoint makes the hidden
+layers again.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from gridseq.core.jit import outer, part
+from gridseq.core.jit import bare, lean, stage
 from gridseq.nn.blocks_numba import (
     Array,
-    add_from,
+    add,
+    add_gradient,
     add_to,
-    block,
-    linear,
-    linear_back,
+    blocks,
     load,
     normalise,
     normalise_back,
+    weigh,
+)
+from gridseq.nn.lanes import (
+    FOLDED,
+    LANES,
+    Lanes,
+    add_folded,
+    get,
+    get_repeated,
+    put,
+    splat,
+    where_positive,
 )
 
 EPSILON = 1e-6
+SPARE = LANES // FOLDED
 RECALL, DRAFT, HEAR, THINK, FILL = range(5)
 
 
-@part
-def _affine(layer: int, weights: Any, x: Array) -> Array:
-    out, bias = linear(weights[0][layer], x), weights[1][layer]
-    for d in range(len(out)):
-        row, shift = out[d], bias[d]
-        for i in range(len(row)):
-            row[i] += shift
-    return out
+class Room(NamedTuple):
+    """The blocks of one step, in order. The adjoint replaces most by their gradients."""
+
+    kept: Array
+    met: Array
+    gated: Array
+    draft: Array
+    heard: Array
+    raw: Array
+    x: Array
+    thought: Array
+    y: Array
+    new: Array
+    d_new: Array
 
 
-@part
-def _affine_back(layer: int, weights: Any, x: Array, d_out: Array, gradients: Any) -> Array:
-    for d in range(len(d_out)):
-        row, total = d_out[d], np.float32(0)
-        for i in range(len(row)):
-            total += row[i]
-        gradients[1][layer][d] += total
-    return linear_back(weights[0][layer], x, d_out, gradients[0][layer])
+def make_room(register: int, hidden: int) -> Room:
+    r, h = register, hidden
+    return Room(*blocks(r, 2 * h, h, 2 * r, 3 * r, 2 * h, h, 2 * h, h, 2 * r, 2 * r))
 
 
-@part
-def _gate(x: Array) -> Array:
-    half, out = len(x) // 2, block(len(x) // 2, x.shape[1])
-    gates, values, flat = x[:half].reshape(-1), x[half:].reshape(-1), out.reshape(-1)
-    for i in range(len(flat)):
-        flat[i] = max(gates[i], np.float32(0)) * values[i]
-    return out
+@stage
+def _affine(layer: int, weights: Any, x: Array, out: Array) -> None:
+    matrix, bias = weights[0][layer], weights[1][layer]
+    for j in range(len(out)):
+        put(weigh(matrix[j], x, splat(bias[j, 0])), out, j)
 
 
-@part
-def _gate_back(x: Array, d_out: Array) -> Array:
-    """Overwrites x with its gradient."""
-    gates, values = x[: len(d_out)].reshape(-1), x[len(d_out) :].reshape(-1)
-    flat = d_out.reshape(-1)
-    for i in range(len(flat)):
-        gate, value = gates[i], values[i]
-        gates[i] = flat[i] * value * np.float32(gate > 0)
-        values[i] = flat[i] * max(gate, np.float32(0))
-    return x
+@stage
+def _affine_back(layer: int, weights: Any, x: Array, d_out: Array, gradients: Any) -> None:
+    """Replace x by its gradient."""
+    matrix, d_bias = weights[0][layer], gradients[1][layer]
+    add_gradient(d_out, x, gradients[0][layer])
+    for j in range(len(d_out)):
+        add_folded(get(d_out, j), d_bias, j)
+    for k in range(len(x)):
+        put(weigh(matrix[:, k], d_out, splat(0)), x, k)
 
 
-@part
-def _draft(given: Any, weights: Any, shown: Array, start: int, before: int, count: int) -> Any:
-    """The first half of a step, for `count` items from `start`. The last step began at `before`."""
-    own, held = given[0], given[2]
-    register, half = len(held) // 2, len(own) // 2
-    kept = block(register, count)
-    load(held[register:], before + start, kept)
-    met = linear(weights[0][RECALL], kept)
+@lean
+def _gate(x: Array, out: Array) -> None:
+    for h in range(len(out)):
+        put(where_positive(get(x, h), get(x, h) * get(x, len(out) + h)), out, h)
+
+
+@lean
+def _gate_back(x: Array, d_out: Array) -> None:
+    """Replace x by its gradient."""
+    for h in range(len(d_out)):
+        gate, value = get(x, h), get(x, len(d_out) + h)
+        d = where_positive(gate, get(d_out, h))
+        put(d * value, x, h)
+        put(d * gate, x, len(d_out) + h)
+
+
+@stage
+def _step(
+    given: Any, weights: Any, t: int, first: int, start: int, room: Room
+) -> tuple[Lanes, Lanes, Lanes]:
+    """Step t for the items from `start`, of the group at `first`. Returns normalising factors."""
+    (own, shown, held, jitter), r = given, room
+    register, half, column = len(r.kept), len(r.met), first + t * FOLDED
+    load(held[t, register:], start, r.kept)
     for d in range(half):
-        own_add, own_times, row = own[d, start:], own[half + d, start:], met[d]
-        add, times = shown[d], shown[half + d]
-        for i in range(count):
-            row[i] += own_add[i] + add[i] + own_times[i] * times[i]
-    gated = _gate(met)
-    draft = _affine(DRAFT, weights, gated)
-    return kept, met, gated, draft, normalise(draft, EPSILON)
+        product = get(own, half + d, start) * get_repeated(shown, half + d, column)
+        met = product + get(own, d, start) + get_repeated(shown, d, column)
+        put(weigh(weights[0][RECALL][d], r.kept, met), r.met, d)
+    _gate(r.met, r.gated)
+    _affine(DRAFT, weights, r.gated, r.draft)
+    of_draft = normalise(r.draft, EPSILON)
+    load(jitter[t], start, r.heard[: 2 * register])
+    add_to(r.draft, 0, r.heard)
+    load(held[t], start + FOLDED, r.heard[2 * register :])
+    _affine(HEAR, weights, r.heard, r.raw)
+    _gate(r.raw, r.x)
+    _affine(THINK, weights, r.x, r.thought)
+    _gate(r.thought, r.y)
+    add_to(r.x, 0, r.y)
+    _affine(FILL, weights, r.y, r.new)
+    return of_draft, normalise(r.new[:register], EPSILON), normalise(r.new[register:], EPSILON)
 
 
-@part
-def _fill(given: Any, weights: Any, draft: Array, passed_at: int, now: int) -> Any:
-    """The second half, for items that stand at `now`, and are passed what stands at `passed_at`."""
-    held, jitter, register = given[2], given[3], len(draft) // 2
-    heard = block(3 * register, draft.shape[1])
-    load(jitter, now, heard[: 2 * register])
-    add_to(draft, 0, heard)
-    load(held, passed_at, heard[2 * register :])
-    raw = _affine(HEAR, weights, heard)
-    x = _gate(raw)
-    thought = _affine(THINK, weights, x)
-    y = _gate(thought)
-    add_to(x, 0, y)
-    new = _affine(FILL, weights, y)
-    factors = normalise(new[:register], EPSILON), normalise(new[register:], EPSILON)
-    return heard, raw, x, thought, y, new, factors
+@stage
+def _step_back(weights: Any, factors: Any, room: Room, gradients: Any) -> None:
+    """From `d_new`, the gradients of `heard`, `met` and `kept`."""
+    r, register = room, len(room.kept)
+    normalise_back(r.new[:register], factors[1], r.d_new[:register])
+    normalise_back(r.new[register:], factors[2], r.d_new[register:])
+    _affine_back(FILL, weights, r.y, r.d_new, gradients)
+    _gate_back(r.thought, r.y)
+    _affine_back(THINK, weights, r.x, r.thought, gradients)
+    add_to(r.y, 0, r.x)
+    _gate_back(r.raw, r.x)
+    _affine_back(HEAR, weights, r.heard, r.raw, gradients)
+    normalise_back(r.draft, factors[0], r.heard)
+    _affine_back(DRAFT, weights, r.gated, r.heard[: 2 * register], gradients)
+    _gate_back(r.met, r.gated)
+    _affine_back(RECALL, weights, r.kept, r.met, gradients)
 
 
-@part
-def _tile(column: Array, size: int) -> Array:
-    """(D, B) -> (D, size), repeated."""
-    tiled = np.zeros((len(column), size), np.float32)
-    for start in range(0, size, column.shape[1]):
-        add_to(column, start, tiled)
-    return tiled
+@lean
+def _meet_back(given: Any, d_met: Array, start: int, column: int, d_given: Any) -> None:
+    (own, shown), (d_own, d_shown), half = given[:2], d_given, len(d_met)
+    for row in range(half):
+        d = get(d_met, row)
+        add(d, d_own, row, start)
+        add(d * get_repeated(shown, half + row, column), d_own, half + row, start)
+        add_folded(d, d_shown, row, column)
+        add_folded(d * get(own, half + row, start), d_shown, half + row, column)
 
 
-@outer
-def forward(given: Any, weights: Any, size: int, out: Array) -> None:
-    """Fill `out` (W, register, B), on blocks of `size` items, which is a multiple of B.
+@lean
+def _copy_cell(source: Array, at: int, target: Array, to: int) -> None:
+    for row in range(min(len(source), len(target))):
+        for b in range(FOLDED):
+            target[row, to + b] = source[row, at + b]
 
-    `given` has `own` (4 H, W B); `shown` (W, 4 H, B); `held` (2 register, .), which comes as the
-    noise on the registers and gains them; and `jitter` (2 register, .), the noise on the drafts.
-    `weights` has the five layers' matrices, and their biases.
+
+@bare
+def forward(given: Any, weights: Any, room: Room, out: Array) -> None:
+    """Fill `out` (register, items), whose cell t is what cell 0 passes on after step t.
+
+    `given` has `own` and `shown` (4 H, items); `held` (W + 1, 2 register, items), which comes as
+    the noise on the registers and gains them; and `jitter`, the noise on the drafts. `weights` has
+    the five layers' matrices, and their biases as columns.
     """
-    steps, _, batch = out.shape
-    before, now = 0, (steps + 1) * batch
-    for t in range(steps):
-        items, shown = (steps - t) * batch, _tile(given[1][t], size)
-        for start in range(0, items, size):
-            draft = _draft(given, weights, shown, start, before, min(size, items - start))[3]
-            new = _fill(given, weights, draft, before + batch + start, now + start)[5]
-            add_to(new, now + start, given[2])
-            if start == 0:
-                load(new, 0, out[t])
-        before, now = now, now + items
+    held, steps = given[2], len(given[2]) - 1
+    for first in range(0, out.shape[1], (steps + SPARE) * FOLDED):
+        for t in range(steps):
+            for start in range(first, first + (steps - t) * FOLDED, LANES):
+                _step(given, weights, t, first, start, room)
+                add_to(room.new, start, held[t + 1])
+                if start == first:
+                    _copy_cell(room.new, 0, out, first + t * FOLDED)
 
 
-@part
-def _fill_back(made: Any, weights: Any, d_new: Array, gradients: Any) -> Array:
-    """The gradient of what `_fill` heard: the draft, then what was passed."""
-    (heard, raw, x, thought, y, new, factors), register = made, len(d_new) // 2
-    normalise_back(new[:register], factors[0], d_new[:register])
-    normalise_back(new[register:], factors[1], d_new[register:])
-    d_y = _affine_back(FILL, weights, y, d_new, gradients)
-    d_x = _affine_back(THINK, weights, x, _gate_back(thought, d_y), gradients)
-    add_to(d_y, 0, d_x)
-    return _affine_back(HEAR, weights, heard, _gate_back(raw, d_x), gradients)
-
-
-@part
-def _meet_back(
-    own: Array, shown: Array, start: int, d_met: Array, d_own: Array, d_shown: Array
-) -> None:
-    half = len(d_met)
-    add_to(d_met, start, d_own)
-    add_to(d_met, 0, d_shown)
-    for d in range(half):
-        row, own_times, times = d_met[d], own[half + d, start:], shown[half + d]
-        d_own_times, d_times = d_own[half + d, start:], d_shown[half + d]
-        for i in range(len(row)):
-            d_own_times[i] += row[i] * times[i]
-        for i in range(len(row)):
-            d_times[i] += row[i] * own_times[i]
-
-
-@outer
+@bare
 def backward(
-    given: Any, weights: Any, size: int, d_out: Array, d_own: Array, d_shown: Array, gradients: Any
+    given: Any, weights: Any, room: Room, d_out: Array, d_held: Array, d_given: Any, gradients: Any
 ) -> None:
-    """The last three arguments gain the gradients of `own`, `shown` and `weights`."""
-    (steps, register, batch), now = d_out.shape, given[2].shape[1]
-    d_held = np.zeros((2 * register, batch), np.float32)
-    for t in range(steps - 1, -1, -1):
-        items, shown = (steps - t) * batch, _tile(given[1][t], size)
-        now -= items
-        before, d_tiled = now - items - batch, np.zeros_like(shown)
-        d_before = np.zeros((2 * register, items + batch), np.float32)
-        add_to(d_out[t], 0, d_held)
-        for start in range(0, items, size):
-            count = min(size, items - start)
-            kept, met, gated, draft, factors = _draft(given, weights, shown, start, before, count)
-            made = _fill(given, weights, draft, before + batch + start, now + start)
-            d_new = block(2 * register, count)
-            load(d_held, start, d_new)
-            d_heard = _fill_back(made, weights, d_new, gradients)
-            add_to(d_heard[2 * register :], batch + start, d_before)
-            d_draft = d_heard[: 2 * register]
-            normalise_back(draft, factors, d_draft)
-            d_met = _gate_back(met, _affine_back(DRAFT, weights, gated, d_draft, gradients))
-            d_kept = linear_back(weights[0][RECALL], kept, d_met, gradients[0][RECALL])
-            add_to(d_kept, start, d_before[register:])
-            _meet_back(given[0], shown, start, d_met, d_own, d_tiled)
-        for start in range(0, size, batch):
-            add_from(d_tiled, start, d_shown[t])
-        d_held = d_before
+    """`d_given` gains the gradients of `own` and `shown`, and `gradients` the weights', folded.
+
+    `d_held` (2 register, items) comes as zeros. Blocks go last first, so one serves all steps.
+    """
+    steps, register = len(given[2]) - 1, len(d_out)
+    for first in range(0, d_out.shape[1], (steps + SPARE) * FOLDED):
+        for t in range(steps - 1, -1, -1):
+            column, last = first + t * FOLDED, (steps - t - 1) // SPARE * LANES
+            _copy_cell(d_out, column, d_held, first)
+            for start in range(first + last, first - 1, -LANES):
+                load(d_held, start, room.d_new)
+                _step_back(weights, _step(given, weights, t, first, start, room), room, gradients)
+                _meet_back(given, room.met, start, column, d_given)
+                for row in range(register):
+                    put(get(room.heard, 2 * register + row), d_held, row, start + FOLDED)
+                    put(get(room.kept, row), d_held, register + row, start)
