@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# pip compiles nothing, so without a cache each process would compile torch again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint pytest docs bench
 

@@ -31,45 +31,84 @@ CASES = [
     ("messages", "bfs", 400, 3000, 23_500),
     ("looped", "independent-set", None, 19, 60),
     ("deduction", "sudoku", None, "6x6:14", "16x16:128"),
+    ("many-stacks", "bucket-sort", 20, 2000, 20_000),
+    ("read-head", "duplicate", 200, 2000, 20_000),
+    ("messages", "enclosed", 400, 61, 193),
+    ("looped", "life", 20, 50, 158),
+    ("looped", "story", 20, 30, 300),
+    ("looped", "story", 20, 199, 1999),
 ]
-LOOPED = ("local", "trails", "messages", "deduction")
+TEXT_MODELS = "s2g-cnn s2g-acnn transformer universal-transformer lstm lstm-attention rmc"
+STORY_MODELS = "s2g-textcnn textcnn transformer universal-transformer lstm lstm-attention rmc"
+PAPERS = [
+    *((recipe, "addition", 2, 20, 200) for recipe in TEXT_MODELS.split()),
+    *((recipe, "story", 2, 30, 300) for recipe in STORY_MODELS.split()),
+    *((recipe, "transpose", 2, 3, 10) for recipe in ("transformer", "paper-transformer")),
+]
+LOOPED = ("local", "trails", "messages", "deduction", "looped")
+
+
+def story(rng, size):
+    people = rng.choices(["Ann", "Bo", "Cy", "Di"], k=size)
+    places = rng.choices(["attic", "barn", "cellar", "dock"], k=size)
+    moves = [f"{who} went to the {where}." for who, where in zip(people, places, strict=True)]
+    return " ".join([*moves, f"Where is {people[-1]}?"]), places[-1]
+
+
+def pair(task, size):
+    if task == "story":
+        return story(Random(0), size)
+    record = next(iter(gridseq.generate(task, size, 1)))
+    return record["input"], record["output"]
 
 
 def model_of(recipe, task, steps):
     if steps is None:
         return gridseq.load(f"builtin:{task}", "cpu")
-    rng, source = Random(0), TASKS[task]
-    examples = (source.draw_training(rng, source.sizes) for _ in range(1000))
-    pairs = [(example.input, example.output) for example in examples]
-    settings = {"variants": [{}], "retries": []}
+    rng = Random(0)
+    if task == "story":
+        pairs = [story(rng, rng.randint(1, 5)) for _ in range(1000)]
+    else:
+        examples = (TASKS[task].draw_training(rng, TASKS[task].sizes) for _ in range(1000))
+        pairs = [(example.input, example.output) for example in examples]
+    settings = {"variants": [{}], "retries": [], "hold_out": False, "validation": 10}
     model = gridseq.train(pairs, recipe=recipe, steps=steps, settings=settings, quiet=True)
-    if recipe in ("stacks", "ripple"):  # so little trained, they would end their answers at once
+    if recipe in ("stacks", "many-stacks", "ripple"):  # else they would end their answers at once
         model.network.head.bias.data[END] = -1e4
     return model
 
 
+@torch.no_grad()
+def count_units(model, value, answer):
+    """What the work is counted in, and how many of those the input takes."""
+    network, batch = model.network, model.encode([value])
+    if model.kind.name not in ("text", "story") and model.config.recipe.name in LOOPED:
+        return "loop", len(network.trace(batch)["loops"])
+    if model.kind.name == "story":
+        return "answer", 1
+    if model.kind.name == "text" and model.config.recipe.name in TEXT_MODELS.split():
+        return "symbol written", network.answer(batch)[0].shape[1]
+    return "output symbol", symbol_count(answer)
+
+
 def row(recipe, task, steps, *sizes):
     model = model_of(recipe, task, steps)
-    records = [next(iter(gridseq.generate(task, size, 1))) for size in sizes]
-    inputs = [model.accept(record["input"]) for record in records]
+    inputs, answers = zip(*(pair(task, size) for size in sizes), strict=True)
+    inputs = [model.accept(value) for value in inputs]
     runs = {number: partial(model.run, [value]) for number, value in enumerate(inputs)}
-    seconds = race(runs, rounds=3, clock=cpu_time)
-    loops = recipe in LOOPED or model.kind.name == "graph"
-    with torch.no_grad():
-        if loops:
-            units = [len(model.network.trace(model.encode([value]))["loops"]) for value in inputs]
-        else:
-            units = [symbol_count(record["output"]) for record in records]
+    seconds = race(runs, rounds=3, least=0.1, clock=cpu_time)
+    (unit, fewer), (_, more) = map(partial(count_units, model), inputs, answers, strict=True)
     return {
         "recipe": recipe,
         "task, sizes": f"{task}, {sizes[0]} and {sizes[1]}",
         "input, times larger": symbol_count(inputs[1]) / symbol_count(inputs[0]),
         "the larger, ms": 1e3 * seconds[1],
         "times longer": seconds[1] / seconds[0],
-        "for each": "loop" if loops else "output symbol",
-        "times longer for each": seconds[1] / units[1] / (seconds[0] / units[0]),
+        "for each": unit,
+        "times longer for each": seconds[1] / more / (seconds[0] / fewer),
     }
 
 
 def main():
     store("scaling", [row(*case) for case in CASES])
+    store("scaling_papers", [row(*case) for case in PAPERS])

@@ -21,13 +21,11 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 _FAST = {"fastmath": True, "error_model": "numpy"}
 outer = kernel(**_FAST, nogil=True)
 """For loops over floats that Python calls."""
-part = kernel(**_FAST, no_cpython_wrapper=True)
-"""For those that only kernels call. They compile sooner."""
 inner = kernel(**_FAST, nogil=True, forceinline=True)
 """For those that kernels call in their inner loops."""
-bare = kernel(**_FAST, nogil=True, _nrt=False)
-"""As `outer`, for those that allocate nothing. Their slices then need no reference counts."""
-lean = kernel(**_FAST, no_cpython_wrapper=True, forceinline=True, _nrt=False)
-"""As `inner`, for those that allocate nothing."""
-stage = kernel(**_FAST, no_cpython_wrapper=True, _nrt=False)
-"""As `part`, for those that allocate nothing."""
+
+# Kernels that allocate nothing can do without reference counts, which make every slice slow.
+bare_outer = kernel(**_FAST, nogil=True, _nrt=False)
+bare_inner = kernel(**_FAST, no_cpython_wrapper=True, forceinline=True, _nrt=False)
+bare_part = kernel(**_FAST, no_cpython_wrapper=True, _nrt=False)
+"""For larger pieces that only kernels call."""

@@ -25,6 +25,8 @@ def _refuse_broken_matrices(examples: Sequence[Example]) -> None:
     if not any(kind.fits(example) for example in examples[:100] for kind in grids):
         return
     long = [example for example in examples if len(example.input) >= 16]
+    if len(long) < 0.75 * len(examples):
+        return
     if sum(any(kind.fits(e) for kind in grids) for e in long) >= 0.75 * len(examples):
         broken = next((e for e in examples if not any(kind.fits(e) for kind in grids)), long[0])
         raise GridseqError(

@@ -1,6 +1,8 @@
 """Text: a string, or a flat list of symbols."""
 
 from collections.abc import Sequence
+from itertools import repeat
+from operator import contains
 
 from gridseq.core.errors import GridseqError, excerpt
 from gridseq.core.example import Example, Value, is_matrix
@@ -32,7 +34,7 @@ class Text(Kind):
 
 def uses_words(texts: Sequence[Value]) -> bool:
     """Whether to split at spaces: a small set of words is reused, and none holds a digit."""
-    if not all(isinstance(text, str) for text in texts) or not any(" " in text for text in texts):
+    if not all(map(isinstance, texts, repeat(str))) or not any(map(contains, texts, repeat(" "))):
         return False
     words: set[str] = set()
     count = 0

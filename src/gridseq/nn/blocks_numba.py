@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gridseq.core.jit import lean
+from gridseq.core.jit import bare_inner
 from gridseq.nn.lanes import FOLDED, LANES, Lanes, add_folded, get, put, splat, sqrt
 
 Array = np.ndarray
@@ -28,26 +28,26 @@ def unfolded(gradient: Array) -> Tensor:
     return torch.from_numpy(gradient).view(len(gradient), -1, FOLDED).sum(2)
 
 
-@lean
+@bare_inner
 def load(source: Array, start: int, out: Array) -> None:
     """out = source[:, start : start + LANES], as far as `out` has rows."""
     for row in range(len(out)):
         put(get(source, row, start), out, row)
 
 
-@lean
+@bare_inner
 def add(lanes: Lanes, target: Array, row: int, start: int) -> None:
     put(get(target, row, start) + lanes, target, row, start)
 
 
-@lean
+@bare_inner
 def add_to(x: Array, start: int, target: Array) -> None:
     """target[:, start : start + LANES] += x"""
     for row in range(len(x)):
         add(get(x, row), target, row, start)
 
 
-@lean
+@bare_inner
 def weigh(weights: Array, x: Array, total: Lanes) -> Lanes:
     """total + weights @ x, for one row of weights."""
     for row in range(len(weights)):
@@ -55,7 +55,7 @@ def weigh(weights: Array, x: Array, total: Lanes) -> Lanes:
     return total
 
 
-@lean
+@bare_inner
 def add_gradient(d_out: Array, x: Array, d_weight: Array) -> None:
     """The folded `d_weight` gains d_out @ x.T"""
     for j in range(len(d_out)):
@@ -64,7 +64,7 @@ def add_gradient(d_out: Array, x: Array, d_weight: Array) -> None:
             add_folded(d * get(x, k), d_weight, j, k * FOLDED)
 
 
-@lean
+@bare_inner
 def normalise(x: Array, epsilon: float) -> Lanes:
     """Give each item a mean square of 1, in place. Returns the factors."""
     factors = 1 / sqrt(_mean_product(x, x) + epsilon)
@@ -73,7 +73,7 @@ def normalise(x: Array, epsilon: float) -> Lanes:
     return factors
 
 
-@lean
+@bare_inner
 def normalise_back(y: Array, factors: Lanes, d: Array) -> None:
     """Turn the gradient d of the normalised y into that of what it was made from."""
     along = _mean_product(y, d)
@@ -81,7 +81,7 @@ def normalise_back(y: Array, factors: Lanes, d: Array) -> None:
         put(factors * (get(d, row) - get(y, row) * along), d, row)
 
 
-@lean
+@bare_inner
 def _mean_product(x: Array, y: Array) -> Lanes:
     total = splat(0)
     for row in range(len(x)):

@@ -57,7 +57,8 @@ class Loops:
             states = states.detach().lerp(states, fade) + jitter
             heard = columns(states, reverses), columns(states, senders)
             biases = self.biases.split(sizes, 1)
-            new = self.passing.update(*states.split(sizes, 1), heard, receivers, biases)
+            nodes, arcs = states.split(sizes, 1)
+            new = self.passing.update(nodes, arcs, heard, receivers, biases)
             history.append(states := torch.cat(new, 1))
         return torch.stack(history[-kept:])
 

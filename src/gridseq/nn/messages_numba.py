@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gridseq.core.jit import bare, stage
+from gridseq.core.jit import bare_outer, bare_part
 from gridseq.nn.blocks_numba import (
     Array,
     add,
@@ -32,7 +32,7 @@ def make_room(inward: Array, outward: Array) -> tuple[Array, ...]:
     return blocks(inward.shape[1], len(inward), len(outward), len(outward))
 
 
-@stage
+@bare_part
 def _gather(states: Array, links: Array, nodes: int, start: int, seen: Array) -> None:
     """seen (4 W, LANES): what the arcs from `start` see of the states (W, M)."""
     width = len(states)
@@ -45,7 +45,7 @@ def _gather(states: Array, links: Array, nodes: int, start: int, seen: Array) ->
                 out[i] = row[items[i]]
 
 
-@stage
+@bare_part
 def _scatter(d_seen: Array, links: Array, nodes: int, start: int, d_states: Array) -> None:
     width = len(d_states)
     add_to(d_seen[:width], nodes + start, d_states)
@@ -57,7 +57,7 @@ def _scatter(d_seen: Array, links: Array, nodes: int, start: int, d_states: Arra
                 row[items[i]] += given[i]
 
 
-@stage
+@bare_part
 def _think(layers: Any, biases: Array, first: int, width: int, room: Any) -> Lanes:
     """From what the items from `first` see, their new states and then any messages.
 
@@ -72,7 +72,7 @@ def _think(layers: Any, biases: Array, first: int, width: int, room: Any) -> Lan
     return normalise(out[:width], EPSILON)
 
 
-@stage
+@bare_part
 def _think_back(
     layers: Any, biases: Array, first: int, width: int, room: Any, d_layers: Any, d_biases: Array
 ) -> None:
@@ -90,7 +90,7 @@ def _think_back(
         put(weigh(inward[:, k], hidden, get(d_out, k) if k < width else splat(0)), seen, k)
 
 
-@stage
+@bare_part
 def _deliver(out: Array, receivers: Array, start: int, heard: Array, winners: Array) -> None:
     """Pass on the states and messages (2 W, LANES) of the arcs from `start`."""
     width, into = len(winners), receivers[start:]
@@ -107,7 +107,7 @@ def _deliver(out: Array, receivers: Array, start: int, heard: Array, winners: Ar
             sums[into[i]] += np.float32(0.5) * states[i]
 
 
-@stage
+@bare_part
 def _deliver_back(
     d_heard: Array, winners: Array, receivers: Array, start: int, d_out: Array
 ) -> None:
@@ -122,7 +122,7 @@ def _deliver_back(
             d_states[i] += np.float32(0.5) * d_sums[into[i]]
 
 
-@bare
+@bare_outer
 def forward(links: Array, weights: Any, tape: Any, arc_room: Any, node_room: Any) -> None:
     """Run T loops.
 
@@ -148,7 +148,7 @@ def forward(links: Array, weights: Any, tape: Any, arc_room: Any, node_room: Any
             add_to(out, start, states[t + 1])
 
 
-@bare
+@bare_outer
 def backward(
     links: Array, weights: Any, tape: Any, arc_room: Any, node_room: Any, fades: Array,
     d_tape: Any, gradients: Any,

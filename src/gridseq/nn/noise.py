@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gridseq.core.jit import bare
+from gridseq.core.jit import bare_outer
 
 LEVELS = 1 << 16
 
@@ -26,7 +26,7 @@ def _quantiles() -> np.ndarray:
     return torch.special.ndtri((torch.arange(LEVELS) + 0.5) / LEVELS).float().numpy()
 
 
-@bare
+@bare_outer
 def _look_up(table: np.ndarray, places: np.ndarray, scale: float, out: np.ndarray) -> None:
     for i in range(len(out)):
         out[i] = scale * table[places[i]]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from gridseq.core.jit import kernel, outer, part
+from gridseq.core.jit import bare_part, kernel, outer
 
 STAY, RIGHT, LEFT, FROM_START, FROM_END = range(5)
 SLIP = 1e-6
@@ -50,13 +50,19 @@ def spread_sums(rows: Array, ids: Array, sums: Array) -> None:
                 rows[row, j] += sums[place, j]
 
 
-@part
+@kernel(no_cpython_wrapper=True, _nrt=True)
+def _multiply(a: Array, b: Array, out: Array) -> None:
+    """A bare kernel cannot call np.dot itself."""
+    np.dot(a, b, out)
+
+
+@bare_part
 def _add_product(scale: float, x: Array, y: Array, out: Array) -> None:
     for j in range(len(out)):
         out[j] += scale * x[j] * y[j]
 
 
-@part
+@bare_part
 def _sum_places(x: Array, out: Array) -> None:
     """out (K,) gains the sum of x (M,) over the places."""
     rows = x.reshape(-1, len(out))
@@ -65,7 +71,7 @@ def _sum_places(x: Array, out: Array) -> None:
             out[k] += rows[i, k]
 
 
-@part
+@bare_part
 def _carry(accept: Array, right: Array, left: Array, states: int) -> None:
     """Each place of `right` and of `left` (M,) gains what the one before it does not accept."""
     stop, on, back = accept.reshape(-1, states), right.reshape(-1, states), left.reshape(-1, states)
@@ -77,14 +83,15 @@ def _carry(accept: Array, right: Array, left: Array, states: int) -> None:
             back[j - 1, k] += back[j, k] * (1 - stop[j, k])
 
 
-@part
+@bare_part
 def _jump(
     chosen: Array, accept: Array, moves: Array, states: int, right: Array, left: Array, out: Array
 ) -> None:
     """From the weights of the states `chosen` at each place, fill those of passing a place to the
     `right` and to the `left`, and in `out`, of landing there. All are (M,), and `moves` is (5, M).
     """
-    rest, total = len(chosen) - states, np.zeros(states)
+    rest, total = len(chosen) - states, out[:states]
+    total[:] = 0
     _sum_places(chosen, total)
     for k in range(states):
         right[k], left[rest + k] = total[k] * moves[FROM_START, k], total[k] * moves[FROM_END, k]
@@ -98,15 +105,19 @@ def _jump(
         out[j] = accept[j] * (right[j] + left[j] + chosen[j] * moves[STAY, j])
 
 
-@part
+@bare_part
 def _unjump(
     d_out: Array, chosen: Array, accept: Array, moves: Array, states: int, right: Array,
-    left: Array, d_chosen: Array, d_accept: Array, d_moves: Array,
+    left: Array, d_chosen: Array, d_accept: Array, d_moves: Array, spare: Array,
 ) -> None:  # fmt: skip
-    """The adjoint of `_jump`. It fills `d_chosen`, and adds to `d_accept` and `d_moves`."""
+    """The adjoint of `_jump`. It fills `d_chosen`, and adds to `d_accept` and `d_moves`.
+
+    It works in `spare` (4, M + K).
+    """
     size = len(chosen)
     # These belong to the weight that leaves a place. A further row is for the search from an end.
-    rightward, leftward = np.zeros(size + states), np.zeros(size + states)
+    rightward, leftward, total, from_ends = spare[0], spare[1], spare[2, :states], spare[3]
+    rightward[size:] = leftward[:states] = total[:] = 0
     d_right, d_left = rightward[states:], leftward[:size]
     landed_right, landed_left = rightward[:size], leftward[states:]
     for j in range(size):
@@ -122,7 +133,7 @@ def _unjump(
         d_moves[STAY, j] += chosen[j] * accept[j] * d_out[j]
     _add_product(1.0, chosen, d_right, d_moves[RIGHT])
     _add_product(1.0, chosen, d_left, d_moves[LEFT])
-    total, from_ends, rows = np.zeros(states), np.empty(states), d_chosen.reshape(-1, states)
+    rows = d_chosen.reshape(-1, states)
     _sum_places(chosen, total)
     for k in range(states):
         d_first, d_last = rightward[k], leftward[size + k]
@@ -134,7 +145,7 @@ def _unjump(
             rows[i, k] += from_ends[k]
 
 
-@part
+@bare_part
 def _gather(accept: Array, right: Array, left: Array, states: int) -> None:
     """The adjoint of `_carry`."""
     stop, on, back = accept.reshape(-1, states), right.reshape(-1, states), left.reshape(-1, states)
@@ -146,7 +157,7 @@ def _gather(accept: Array, right: Array, left: Array, states: int) -> None:
             back[i + 1, k] += back[i, k] * (1 - stop[i + 1, k])
 
 
-@part
+@bare_part
 def _write(piece: int, lookup: Any, offers: Array, shares: Array, out: Array) -> None:
     """out (M,): the chance that a state's writing at a place gives the piece.
 
@@ -159,10 +170,10 @@ def _write(piece: int, lookup: Any, offers: Array, shares: Array, out: Array) ->
             offers[i, table] = entries[entry_at[keys[i, table], piece]]
     for k in range(own.shape[1]):
         shares[-1, k] = own[piece, k]
-    np.dot(offers, shares, out.reshape(len(offers), -1))
+    _multiply(offers, shares, out.reshape(len(offers), -1))
 
 
-@part
+@bare_part
 def _copies(answer: Array, t: int, copies: Array, pads: Array, zero: int, out: Array) -> int:
     """List each place and case whose copy ends with symbol t, with the step at which it starts."""
     zeros = count = 0
@@ -181,6 +192,22 @@ def forward_backward(
     given: Any, zero: int, toll: float, weights: Any, gradients: Any, room: Array
 ) -> float:
     """One example's log-likelihood. The `weights` gain their gradients in `gradients`."""
+    (answer, _, copies), states, tables = given[:3], len(weights[2]), len(weights[4]) + 1
+    n, size = len(copies), len(copies) * states
+    scratch = (
+        np.zeros((4, 5, size)), np.zeros((10, size)), np.zeros((4, size + states)),
+        np.ones((2, n, tables)), np.zeros((2, tables, states)), np.zeros((states, states)),
+        np.zeros(len(answer) + 1), np.empty((copies.size, 3), np.int64),
+    )  # fmt: skip
+    return _forward_backward(given, zero, toll, weights, gradients, room, scratch)
+
+
+@bare_part
+def _forward_backward(
+    given: Any, zero: int, toll: float, weights: Any, gradients: Any, room: Array, scratch: Any
+) -> float:
+    """`scale` is the logarithm of what each step's weights are divided by."""
+    by_move, by_cell, spare, by_place, by_table, d_step, scale, found_copies = scratch
     answer, arcs, copies, pads, keys, entry_at = given
     tests, each_move, follows, cases, tables, own, entries = weights
     d_tests, d_each_move, d_follows, d_cases, d_tables, d_own, d_entries = gradients
@@ -188,10 +215,9 @@ def forward_backward(
     size, grid = n * states, (n, states)
     accept, go, replace, insert = tests[0, :size], tests[1, :size], tests[2, :size], tests[3, :size]
     d_accept, d_go, d_replace, d_insert = d_tests[0, :size], d_tests[1], d_tests[2], d_tests[3]
-    lookup, offers = (keys, entry_at, entries, own), np.ones((n, len(tables) + 1))
-    shares, found_copies = np.zeros((len(tables) + 1, states)), np.empty((copies.size, 3), np.int64)
-    free, moves = np.empty((5, size)), np.empty((5, size))
-    d_free, d_moves = np.zeros((5, size)), np.zeros((5, size))
+    offers, d_offers, shares, d_shares = by_place[0], by_place[1], by_table[0], by_table[1]
+    free, moves, d_free, d_moves = by_move[0], by_move[1], by_move[2], by_move[3]
+    lookup = keys, entry_at, entries, own
     for k in range(states):
         for table in range(len(tables)):
             shares[table, k] = tables[table, k]
@@ -201,12 +227,13 @@ def forward_backward(
                 moves[move, j] = each_move[move, k] * (1.0 if move == STAY else toll)
 
     # The states compete to follow with the weight of what their searches have `found`.
-    ones, found, rivals, leave = np.ones(size), np.zeros(size), np.zeros(size), np.zeros(size)
-    x, y = np.zeros(size), np.zeros(size)  # for passing results
-    _unjump(ones, x, accept, free, states, x, x, found, d_accept, d_free)
+    ones, found, rivals, leave = by_cell[0], by_cell[1], by_cell[2], by_cell[3]
+    x, y = by_cell[4], by_cell[5]  # for passing results
+    ones[:] = 1
+    _unjump(ones, x, accept, free, states, x, x, found, d_accept, d_free, spare)
     for j in range(0, size, states):
         found[j] = 1
-    np.dot(found.reshape(grid), follows.T, rivals.reshape(grid))
+    _multiply(found.reshape(grid), follows.T, rivals.reshape(grid))
     for j in range(size):
         leave[j] = (1 - go[j]) / rivals[j]
 
@@ -215,7 +242,6 @@ def forward_backward(
     layers = room[: LAYERS * (length + 1) * size].reshape(LAYERS, length + 1, size)
     at, chosen, arrived, written, ready = layers[0], layers[1], layers[2], layers[3], layers[4]
     right, left, d_arrived, d_ready = layers[5], layers[6], layers[7], layers[8]
-    scale = np.zeros(length + 1)  # the logarithm of what step t's weights are divided by
     arc = 0
     for t in range(length + 1):
         for j in range(size):
@@ -244,7 +270,7 @@ def forward_backward(
             written[t, j] *= 1 / total
             at[t, j] = at[t, j] * (1 / total) + written[t, j] * replace[j]
             x[j] = at[t, j] * leave[j]
-        np.dot(x.reshape(grid), follows, chosen[t].reshape(grid))
+        _multiply(x.reshape(grid), follows, chosen[t].reshape(grid))
         _jump(chosen[t], accept, moves, states, right[t], left[t], arrived[t])
         _add_product(1.0, at[t], go, arrived[t, states:])
         for j in range(size):
@@ -254,9 +280,7 @@ def forward_backward(
     for j in range(0, size, states):
         ending += chosen[length, j]
 
-    d_chosen, d_at, d_written = np.zeros(size), np.zeros(size), np.zeros(size)
-    d_leave, d_step = np.zeros(size), np.zeros((states, states))
-    d_offers, d_shares = np.zeros_like(offers), np.zeros_like(shares)
+    d_chosen, d_at, d_written, d_leave = by_cell[6], by_cell[7], by_cell[8], by_cell[9]
     flat_follows, flat_step = d_follows.reshape(-1), d_step.reshape(-1)
     for t in range(length, -1, -1):
         for j in range(size):
@@ -269,16 +293,16 @@ def forward_backward(
             d_arrived[t, j] += y[j] * (1 - insert[j])
         _unjump(
             d_arrived[t], chosen[t], accept, moves, states, right[t], left[t],
-            d_chosen, d_accept, d_moves,
+            d_chosen, d_accept, d_moves, spare,
         )  # fmt: skip
         for j in range(0, size if t == length else 0, states):
             d_chosen[j] = 1 / ending
         for j in range(size):
             x[j] = at[t, j] * leave[j]
-        np.dot(x.reshape(grid).T, d_chosen.reshape(grid), d_step)
+        _multiply(x.reshape(grid).T, d_chosen.reshape(grid), d_step)
         for j in range(len(flat_step)):
             flat_follows[j] += flat_step[j]
-        np.dot(d_chosen.reshape(grid), follows.T, x.reshape(grid))
+        _multiply(d_chosen.reshape(grid), follows.T, x.reshape(grid))
         for j in range(size):
             d_leave[j] += at[t, j] * x[j]
             d_at[j] = x[j] * leave[j]
@@ -296,8 +320,8 @@ def forward_backward(
             _add_product(factor, d_written, x, d_arrived[start])
             for j in range(size):
                 x[j] = factor * d_written[j] * arrived[start, j]
-            np.dot(offers.T, x.reshape(grid), d_shares)
-            np.dot(x.reshape(grid), shares.T, d_offers)
+            _multiply(offers.T, x.reshape(grid), d_shares)
+            _multiply(x.reshape(grid), shares.T, d_offers)
             for table in range(len(tables)):
                 for i in range(n):
                     d_entries[entry_at[keys[i, table], piece]] += d_offers[i, table]
@@ -315,12 +339,12 @@ def forward_backward(
     for j in range(size):
         d_go[j] -= d_leave[j] / rivals[j]
         x[j] = -d_leave[j] * leave[j] / rivals[j]
-    np.dot(x.reshape(grid).T, found.reshape(grid), d_step)
+    _multiply(x.reshape(grid).T, found.reshape(grid), d_step)
     for j in range(len(flat_step)):
         flat_follows[j] += flat_step[j]
-    np.dot(x.reshape(grid), follows, y.reshape(grid))
+    _multiply(x.reshape(grid), follows, y.reshape(grid))
     _jump(y, accept, free, states, right[0], left[0], x)
-    _unjump(ones, y, accept, free, states, right[0], left[0], x, d_accept, d_free)
+    _unjump(ones, y, accept, free, states, right[0], left[0], x, d_accept, d_free, spare)
     for move in range(5):
         _add_product(1.0 if move == STAY else toll, d_moves[move], ones, d_free[move])
         _sum_places(d_free[move], d_each_move[move])

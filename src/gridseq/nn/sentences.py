@@ -53,12 +53,12 @@ class SentenceLoop(nn.Module):
         by_word = gates.new_zeros(*gates.shape[:3], distinct).scatter_add(3, slots, gates)
         shared = by_word[:, : self.heads] @ by_word[:, self.heads :].mT
 
-        index = torch.arange(count, device=words.device)
-        apart = index - index[:, None]  # positive where the key is earlier than the query
+        apart = torch.arange(1 - count, count, device=words.device)  # positive for an earlier key
         time = self.time[apart.clamp(-NEAR, NEAR) + NEAR]
         time = time - self.slope * apart.abs().log1p()[..., None]
+        time = time.T.contiguous().unfold(1, count, 1).flip(1)  # (heads, query, key)
         padding = torch.where(real.any(2), 0.0, -torch.inf)[:, None, None]
-        return tokens, shared + time.permute(2, 0, 1) + padding
+        return tokens, (shared + time).add_(padding)
 
     def forward(self, state: Tensor, tokens: Tensor, bias: Tensor) -> Tensor:
         """One loop: (B, S, D) -> (B, S, D)."""

@@ -7,7 +7,7 @@ layers again.
 
 from typing import Any, NamedTuple
 
-from gridseq.core.jit import bare, lean, stage
+from gridseq.core.jit import bare_inner, bare_outer, bare_part
 from gridseq.nn.blocks_numba import (
     Array,
     add,
@@ -57,14 +57,14 @@ def make_room(register: int, hidden: int) -> Room:
     return Room(*blocks(r, 2 * h, h, 2 * r, 3 * r, 2 * h, h, 2 * h, h, 2 * r, 2 * r))
 
 
-@stage
+@bare_part
 def _affine(layer: int, weights: Any, x: Array, out: Array) -> None:
     matrix, bias = weights[0][layer], weights[1][layer]
     for j in range(len(out)):
         put(weigh(matrix[j], x, splat(bias[j, 0])), out, j)
 
 
-@stage
+@bare_part
 def _affine_back(layer: int, weights: Any, x: Array, d_out: Array, gradients: Any) -> None:
     """Replace x by its gradient."""
     matrix, d_bias = weights[0][layer], gradients[1][layer]
@@ -75,13 +75,13 @@ def _affine_back(layer: int, weights: Any, x: Array, d_out: Array, gradients: An
         put(weigh(matrix[:, k], d_out, splat(0)), x, k)
 
 
-@lean
+@bare_inner
 def _gate(x: Array, out: Array) -> None:
     for h in range(len(out)):
         put(where_positive(get(x, h), get(x, h) * get(x, len(out) + h)), out, h)
 
 
-@lean
+@bare_inner
 def _gate_back(x: Array, d_out: Array) -> None:
     """Replace x by its gradient."""
     for h in range(len(d_out)):
@@ -91,7 +91,7 @@ def _gate_back(x: Array, d_out: Array) -> None:
         put(d * gate, x, len(d_out) + h)
 
 
-@stage
+@bare_part
 def _step(
     given: Any, weights: Any, t: int, first: int, start: int, room: Room
 ) -> tuple[Lanes, Lanes, Lanes]:
@@ -118,7 +118,7 @@ def _step(
     return of_draft, normalise(r.new[:register], EPSILON), normalise(r.new[register:], EPSILON)
 
 
-@stage
+@bare_part
 def _step_back(weights: Any, factors: Any, room: Room, gradients: Any) -> None:
     """From `d_new`, the gradients of `heard`, `met` and `kept`."""
     r, register = room, len(room.kept)
@@ -136,7 +136,7 @@ def _step_back(weights: Any, factors: Any, room: Room, gradients: Any) -> None:
     _affine_back(RECALL, weights, r.kept, r.met, gradients)
 
 
-@lean
+@bare_inner
 def _meet_back(given: Any, d_met: Array, start: int, column: int, d_given: Any) -> None:
     (own, shown), (d_own, d_shown), half = given[:2], d_given, len(d_met)
     for row in range(half):
@@ -147,14 +147,14 @@ def _meet_back(given: Any, d_met: Array, start: int, column: int, d_given: Any) 
         add_folded(d * get(own, half + row, start), d_shown, half + row, column)
 
 
-@lean
+@bare_inner
 def _copy_cell(source: Array, at: int, target: Array, to: int) -> None:
     for row in range(min(len(source), len(target))):
         for b in range(FOLDED):
             target[row, to + b] = source[row, at + b]
 
 
-@bare
+@bare_outer
 def forward(given: Any, weights: Any, room: Room, out: Array) -> None:
     """Fill `out` (register, items), whose cell t is what cell 0 passes on after step t.
 
@@ -172,7 +172,7 @@ def forward(given: Any, weights: Any, room: Room, out: Array) -> None:
                     _copy_cell(room.new, 0, out, first + t * FOLDED)
 
 
-@bare
+@bare_outer
 def backward(
     given: Any, weights: Any, room: Room, d_out: Array, d_held: Array, d_given: Any, gradients: Any
 ) -> None:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from random import Random
 from typing import Any
 
@@ -41,9 +42,12 @@ def admit(plan: Plan) -> Iterator[Candidate]:
     """The candidates, in order. If no offer can represent the data, the first says why."""
     codecs: dict[str, dict[str, Any]] = {}
     refusals = []
+    largest = [max(material.sample, key=attrgetter("size")) for material in plan.materials]
     for offer in plan.offers:
         try:
-            candidate = _admit(plan, offer, codecs)
+            candidate = _fit(plan, offer, codecs)
+            network = candidate.build(torch.device("cpu"), Predictor).network
+            network.check(largest[offer.reading].input)
         except GridseqError as error:
             refusals.append(error)
         else:
@@ -52,7 +56,7 @@ def admit(plan: Plan) -> Iterator[Candidate]:
         raise Unsuited(str(refusals[0]))
 
 
-def _admit(plan: Plan, offer: Offer, codecs: dict[str, dict[str, Any]]) -> Candidate:
+def _fit(plan: Plan, offer: Offer, codecs: dict[str, dict[str, Any]]) -> Candidate:
     sample = plan.materials[offer.reading].sample
     key = json.dumps([offer.reading, offer.recipe.codec])
     if key not in codecs:
@@ -60,9 +64,4 @@ def _admit(plan: Plan, offer: Offer, codecs: dict[str, dict[str, Any]]) -> Candi
         codec.fit(sample)
         codecs[key] = codec.model_dump(mode="json")
     fitted = plan.parent.widen(codecs[key]) if plan.parent else codecs[key]
-    candidate = Candidate(
-        offer.name, plan.config(offer.recipe, fitted, offer.reading), offer.reading
-    )
-    largest = max(sample, key=lambda example: example.size)
-    candidate.build(torch.device("cpu"), Predictor).network.check(largest.input)
-    return candidate
+    return Candidate(offer.name, plan.config(offer.recipe, fitted, offer.reading), offer.reading)

@@ -142,11 +142,12 @@ class Course[G: GuardedPredictor]:
         return job if self._has_spoiled(longer, assessor) else longer
 
     def _has_spoiled(self, job: Job, assessor: Assessor) -> bool:
-        """Whether a rule that held at every size was lost by training on."""
-        if not assessor.tables or assessor.tables[-1].overall.exact < PERFECT:
+        """Whether training on lost a rule that held at every size, or most of what was right."""
+        if not assessor.tables:
             return False
-        history = self.scheduler.checkpoint.snapshots[job.name].state.history
-        return history[-1].get("exact", 1.0) < CARRIES_OVER
+        before = assessor.tables[-1].overall.exact
+        after = self.scheduler.checkpoint.snapshots[job.name].state.history[-1].get("exact", 1.0)
+        return after < (CARRIES_OVER if before >= PERFECT else before / 2)
 
     def _ready(self, job: Job, assessor: Assessor) -> G:
         """The job's model, to be scored. It is saved first, in case the scoring is cut short."""

@@ -14,6 +14,7 @@ from gridseq.selection.candidates import Candidate
 from gridseq.selection.jobs import Job
 from gridseq.selection.scheduler import Scheduler, diverged
 from gridseq.selection.standings import Result, standing
+from gridseq.tasks import TASKS
 from gridseq.training.stages import Stage, StageState, Trial
 
 PERFECT = 0.995
@@ -109,7 +110,7 @@ class Race:
         skill = self._skill(job, state.choosing)
         if self.budget is not None:
             return skill >= max(SURE_LEAD, job.candidate.settings.probe_goal)
-        return job.stage.cools and min(skill, self._skill(job, state.validation)) >= PERFECT
+        return job.stage.cools and min(skill, self._skill(job, state.validation)) >= _enough(job)
 
     def _skill(self, job: Job, trial: Trial | None) -> float:
         """Accuracy, or 0 where the commonest answer might do as well."""
@@ -164,6 +165,13 @@ class Race:
             jobs=[job for entry in entries for job in entry.jobs],
             is_hopeless=self.budget is None and not self._has_skill(winner),
         )
+
+
+def _enough(job: Job) -> float:
+    """The accuracy that ends a race. A task's own recipe knows how much the task allows."""
+    config = job.candidate.config
+    is_own = config.task and TASKS[config.task].recipe == config.recipe.name
+    return min(PERFECT, job.candidate.settings.goal or 1) if is_own else PERFECT
 
 
 def _heat(entry: Entry, number: int) -> Job:

@@ -22,9 +22,7 @@ class Vocabulary(Settings):
 
     @classmethod
     def of(cls, sequences: Iterable[Iterable[Any]]) -> Self:
-        found: set[Any] = set()
-        for sequence in sequences:
-            found.update(sequence)
+        found = set(chain.from_iterable(sequences))
         if len(found) > VOCABULARY:
             raise GridseqError(f"{len(found):,} distinct symbols; the limit is {VOCABULARY:,}")
         return cls(symbols=sorted(found, key=lambda symbol: (isinstance(symbol, str), symbol)))

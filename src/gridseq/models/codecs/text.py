@@ -1,6 +1,7 @@
 """Text and flat lists, as characters, words or list items."""
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter, truediv
 from typing import Any, Literal
 
 from torch import Tensor
@@ -39,20 +40,20 @@ class TextCodec(Codec):
         inputs, outputs = [e.input for e in examples], [e.output for e in examples]
         self.input_tokens = _settle(self.input_tokens, inputs)
         self.output_tokens = _settle(self.output_tokens, outputs)
-        self.inputs = Vocabulary.of(map(self.tokens, inputs))
-        answers = [_split(value, self.output_tokens) for value in outputs]
-        self.outputs = Vocabulary.of(answers)
+        questions = _split_all(inputs, self.input_tokens)
+        answers = _split_all(outputs, self.output_tokens)
+        self.inputs, self.outputs = Vocabulary.of(questions), Vocabulary.of(answers)
         self.mean_output = sum(map(len, answers)) / len(answers)
         self.longest_output = max(map(len, answers))
-        self.few_answers = len(set(map(tuple, answers))) <= min(FEW_ANSWERS, len(answers) / 2)
-        lengths = [self.length(value) for value in inputs]
+        self.few_answers = _are_few(answers, min(FEW_ANSWERS, len(answers) / 2))
+        lengths = [len(tokens) + 1 for tokens in questions]
         self.longest_input = max(lengths)
         if (longest := max(max(lengths) - 1, self.longest_output)) > WHOLE_TEXT_LENGTH:
             raise GridseqError(
                 f"training takes up to {WHOLE_TEXT_LENGTH:,} tokens; got {longest:,}"
             )
-        self.separator = _separator(map(self.tokens, inputs), self.inputs.symbols)
-        self.growth = max(len(a) / n for a, n in zip(answers, lengths, strict=True))
+        self.separator = _separator(questions, self.inputs.symbols)
+        self.growth = max(map(truediv, map(len, answers), lengths, strict=True))
 
     def tokens(self, value: Value) -> Sequence[Any]:
         """In the order in which the network reads them."""
@@ -94,10 +95,11 @@ class TextCodec(Codec):
 
 
 def refuse_mixed(examples: Sequence[Example]) -> None:
-    for example in examples:
-        for side in ("input", "output"):
-            if type(getattr(example, side)) is not type(getattr(examples[0], side)):
-                raise GridseqError(f"{example.where}: some {side}s are strings and some lists")
+    for side in ("input", "output"):
+        sorts = list(map(type, map(attrgetter(side), examples)))
+        if len(set(sorts)) > 1:
+            odd = next(e for e, sort in zip(examples, sorts, strict=True) if sort is not sorts[0])
+            raise GridseqError(f"{odd.where}: some {side}s are strings and some lists")
 
 
 def check_sort(value: Value, split: Split) -> None:
@@ -112,6 +114,19 @@ def _separator(inputs: Iterable[Sequence[Any]], symbols: list[Any]) -> Any:
         if not (symbols := [symbol for symbol in symbols if tokens.count(symbol) == 1]):
             break
     return symbols[0] if len(symbols) == 1 else None
+
+
+def _are_few(answers: Iterable[Sequence[Any]], most: float) -> bool:
+    distinct = set()
+    for answer in answers:
+        distinct.add(tuple(answer))
+        if len(distinct) > most:
+            return False
+    return True
+
+
+def _split_all(values: list[Value], split: Split) -> list[Sequence[Any]]:
+    return [_split(value, split) for value in values] if split == "words" else values
 
 
 def _settle(split: Split, values: list[Value]) -> Split:
