@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from numba import njit
+from numba.extending import register_jitable
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -26,6 +27,6 @@ inner = kernel(**_FAST, nogil=True, forceinline=True)
 
 # Kernels that allocate nothing can do without reference counts, which make every slice slow.
 bare_outer = kernel(**_FAST, nogil=True, _nrt=False)
-bare_inner = kernel(**_FAST, no_cpython_wrapper=True, forceinline=True, _nrt=False)
-bare_part = kernel(**_FAST, no_cpython_wrapper=True, _nrt=False)
-"""For larger pieces that only kernels call."""
+# These two are only for kernels to call. `njit` would compile them anew for each constant argument.
+bare_inner = register_jitable(**_FAST, forceinline=True, _nrt=False)
+bare_part = register_jitable(**_FAST, _nrt=False)

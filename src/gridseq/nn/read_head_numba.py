@@ -8,6 +8,7 @@ lets those loops use vector instructions.
 from typing import Any
 
 import numpy as np
+from numba.extending import register_jitable
 
 from gridseq.core.jit import bare_part, kernel, outer
 
@@ -50,7 +51,7 @@ def spread_sums(rows: Array, ids: Array, sums: Array) -> None:
                 rows[row, j] += sums[place, j]
 
 
-@kernel(no_cpython_wrapper=True, _nrt=True)
+@register_jitable(_nrt=True)
 def _multiply(a: Array, b: Array, out: Array) -> None:
     """A bare kernel cannot call np.dot itself."""
     np.dot(a, b, out)

@@ -7,6 +7,7 @@ these numbers, so those of existing cues must not change.
 """
 
 import numpy as np
+from numba.extending import register_jitable
 
 from gridseq.core import jit
 
@@ -46,7 +47,7 @@ _RUNS = np.array(
 )
 _MOST_COUNTED, _MOST_OFFSET, _LONGEST_ECHO = 12, 24, 100
 Array = np.ndarray
-kernel, part = jit.kernel(nogil=True), jit.kernel(no_cpython_wrapper=True)
+kernel, part = jit.kernel(nogil=True), register_jitable
 
 
 def costs(cue: int) -> tuple[float, float]:
