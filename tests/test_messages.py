@@ -97,6 +97,12 @@ def test_it_learns_from_a_few_labels_of_each_directed_graph():
     assert model.evaluate(pairs("reachability", 12, 30, seed=1)).overall.exact > 0.9
 
 
+def test_graphs_without_any_edge_train():
+    data = [({"nodes": list(word), "edges": []}, list(word)) for word in product("ab", repeat=6)]
+    model = gridseq.train(data, steps=60, quiet=True)
+    assert model.predict([{"nodes": ["b", "a"], "edges": []}], guess=True) == [["b", "a"]]
+
+
 def test_an_answer_that_keeps_moving_has_not_settled():
     model = train_family("messages-graph", steps=1)
     passing = model.network.passing

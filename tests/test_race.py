@@ -2,6 +2,7 @@
 
 import subprocess
 import time
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -10,10 +11,14 @@ from helpers import GRIDSEQ, QUICK, matrix_pairs, same_weights, sums
 
 import gridseq
 from gridseq import GridseqError
+from gridseq.selection import race
 from gridseq.selection.candidates import admit
+from gridseq.selection.jobs import Job
 from gridseq.selection.plan import make_plan
 from gridseq.training.checkpoint import read_checkpoint
+from gridseq.training.loop import Trainer
 from gridseq.training.request import make_request
+from gridseq.training.stages import Stage
 
 TINY = {"dim": 8, "controller_width": 8, "width": 16, "memory": 8, "layers": 2, "batch": 16}
 SHORT = {"probe_steps": 30, "steps": 120, "least_cooldown": 30, "check_every": 30, "warmup": 5}
@@ -93,6 +98,29 @@ def test_a_diverging_candidate_does_not_end_the_race():
     settings = TINY | SHORT | {"variants": [{"learning_rate": 1e30}, {}], "retries": []}
     model = gridseq.train(sums(200), recipe="s2g-scan", settings=settings, quiet=True)
     assert [standing.fate for standing in model.summary.standings] == ["won", "diverged"]
+
+
+def test_only_a_tasks_own_recipe_ends_the_race_at_its_goal():
+    def enough(source, recipe):
+        candidate = next(admit(make_plan(source, make_request(recipe=recipe))))
+        return race.enough(Job(candidate, Stage("final", 1), "small"))
+
+    assert enough("number-sequence", "s2g-scan") == 0.99
+    assert enough("reverse", "s2g-scan") == enough(sums(200), "s2g-scan") == race.PERFECT
+
+
+def test_weights_that_the_largest_sizes_spoil_are_not_saved(monkeypatch):
+    def misleading(trainer, state):
+        examples = draw(trainer, state)
+        is_last = trainer.stage.name == "all sizes"
+        return [replace(e, output=e.input) for e in examples] if is_last else examples
+
+    draw = Trainer._draw
+    monkeypatch.setattr(Trainer, "_draw", misleading)
+    data = matrix_pairs(np.fliplr, 500, 2, 6) + matrix_pairs(np.flipud, 50, 2, 6)  # none is perfect
+    model = gridseq.train(data, recipe="coordinates", steps=250, quiet=True)
+    assert "all sizes" not in {record["stage"] for record in model.summary.history}
+    assert model.evaluate(matrix_pairs(np.fliplr, 30, 4, 4)).overall.exact > 0.8
 
 
 def test_a_budget_of_steps_covers_the_race_too():

@@ -17,7 +17,7 @@ def test_an_output_depends_on_its_own_column_and_the_earlier_ones_alone():
     assert (slopes.abs().sum((1, 3)) > 0).equal(torch.ones(6, 6).tril().bool())
 
 
-@given(st.integers(0, 99), st.sampled_from([1, 3, 50]), st.integers(1, 7))
+@given(st.integers(0, 99), st.sampled_from([1, 16, 50]), st.integers(1, 9))
 def test_the_kernels_give_the_values_and_gradients_of_torch(seed, batch, width):
     torch.manual_seed(seed)
     array, probe = SystolicArray(3, 4, 16, noise=0.0), torch.randn(batch, width, 4)

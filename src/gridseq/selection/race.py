@@ -110,7 +110,7 @@ class Race:
         skill = self._skill(job, state.choosing)
         if self.budget is not None:
             return skill >= max(SURE_LEAD, job.candidate.settings.probe_goal)
-        return job.stage.cools and min(skill, self._skill(job, state.validation)) >= _enough(job)
+        return job.stage.cools and min(skill, self._skill(job, state.validation)) >= enough(job)
 
     def _skill(self, job: Job, trial: Trial | None) -> float:
         """Accuracy, or 0 where the commonest answer might do as well."""
@@ -167,7 +167,7 @@ class Race:
         )
 
 
-def _enough(job: Job) -> float:
+def enough(job: Job) -> float:
     """The accuracy that ends a race. A task's own recipe knows how much the task allows."""
     config = job.candidate.config
     is_own = config.task and TASKS[config.task].recipe == config.recipe.name
