@@ -124,9 +124,8 @@ def _loading(function: Any, count: int) -> None:
 
     @lower_builtin(function, types.Array, types.VarArg(types.intp))
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        loaded = builder.load(
-            _address(context, builder, signature.args[0], count, *values), align=4
-        )
+        address = _address(context, builder, signature.args[0], count, *values)
+        loaded = builder.load(address, align=4)
         return _pick(builder, loaded, [lane % count for lane in range(LANES)])
 
 
