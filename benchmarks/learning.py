@@ -1,4 +1,4 @@
-"""Time to learn a file, beside other learners: python -m benchmarks.learning [ROW...] --seeds 91
+"""Time to learn a file, beside other learners: python -m benchmarks.learning [ROW...] --seeds N
 
 Each learner has one thread, and is timed by the CPU's clock. gridseq's time is that of the whole
 `train`, with its race and verdict. A peer is tuned first, for free, and then gets ten times that.
@@ -117,7 +117,7 @@ def run(label, seed, peers):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", choices=ROWS)
-    parser.add_argument("--seeds", nargs="+", type=int, default=[91])
+    parser.add_argument("--seeds", nargs="+", type=int, default=[111])
     parser.add_argument("--peers", nargs="+", default=[], help="only these")
     options = parser.parse_args()
     torch.set_num_threads(1)

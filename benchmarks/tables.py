@@ -128,7 +128,7 @@ def learning(*names):
             cells = zip(
                 *(_learning_cells(run[learner]) for run in runs if learner in run), strict=True
             )
-            rows.append([f"`{name}`", learner, *map(", ".join, cells)])
+            rows.append([f"`{name}`", learner, *(", ".join(filter(None, x)) for x in cells)])
     header = ["file", "learner", "seconds to 99%", "at ten times the size"]
     return markdown([[*header, "% right at the end", "at ten times the size"], *rows])
 
