@@ -38,7 +38,7 @@ def test_the_recipe_that_learns_the_rule_wins():
         zero = np.pad(x == 0, 1)
         return (x == 0) | zero[:-2, 1:-1] | zero[2:, 1:-1] | zero[1:-1, :-2] | zero[1:-1, 2:]
 
-    settings = SHORT | {"probe_steps": 60, "learning_rate": 0.01, "retries": []}
+    settings = SHORT | {"probe_steps": 120, "steps": 240, "learning_rate": 0.01, "retries": []}
     model = gridseq.train(matrix_pairs(rule, 600, 3, 6), settings=settings, quiet=True)
     assert model.config.recipe.name == "local"
     winner, other = model.summary.standings
