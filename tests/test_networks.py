@@ -14,6 +14,7 @@ from gridseq.models.codecs.shapes import learn_shape_rule
 from gridseq.models.predictor import make_codec, make_network
 from gridseq.nn.decoding import greedy
 from gridseq.nn.recurrent import DeepLSTM
+from gridseq.nn.transformer import Stack, key_mask
 from gridseq.recipes import load_recipe, recipe_files
 
 LONGER = {
@@ -134,6 +135,14 @@ def test_every_recipe_builds_at_each_of_its_scales(kind):
             with torch.device("meta"):
                 counts.append(sum(p.numel() for p in make_network(recipe, codec).parameters()))
         assert counts == sorted(set(counts))
+
+
+@pytest.mark.parametrize("depth", [1, 3])
+def test_an_encoders_first_place_alone_is_that_of_the_whole(depth):
+    torch.manual_seed(depth)
+    stack, x = Stack(depth, 8, 2, 16), torch.randn(3, 7, 8)
+    mask = key_mask(torch.arange(7) < torch.tensor([[7], [4], [1]]))
+    torch.testing.assert_close(stack.first(x, mask), stack(x, mask)[0][:, :1])
 
 
 def test_the_paper_transformer_has_the_papers_size_and_learns():

@@ -52,11 +52,10 @@ class Loops:
 
     def _run_in_torch(self, states: Tensor, noise: Tensor, fades: list[float], kept: int) -> Tensor:
         sizes, history = [self.first_arc, self.links.shape[1]], []
-        reverses, senders, receivers = self.links
+        (reverses, senders, receivers), biases = self.links, self.biases.split(sizes, 1)
         for jitter, fade in zip(noise, fades, strict=False):
             states = states.detach().lerp(states, fade) + jitter
             heard = columns(states, reverses), columns(states, senders)
-            biases = self.biases.split(sizes, 1)
             nodes, arcs = states.split(sizes, 1)
             new = self.passing.update(nodes, arcs, heard, receivers, biases)
             history.append(states := torch.cat(new, 1))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -74,6 +74,13 @@ class Layer(nn.Module):
             x = x + part(norm(x)) if self.pre_norm else norm(x + part(x))
         return x
 
+    def first(self, x: Tensor, mask: Tensor | None) -> Tensor:
+        """What a pre-norm encoder layer gives its first place, (B, 1, D), in time linear in T."""
+        assert self.own and self.pre_norm
+        y = self.norms[0](x)
+        x = x[:, :1] + self.own.cross(y[:, :1], y, mask)
+        return x + self.feed(self.norms[1](x))
+
 
 class Stack(nn.Module):
     """`depth` layers in a row. Further arguments are those of `Layer`."""
@@ -94,6 +101,13 @@ class Stack(nn.Module):
         for depth, layer in enumerate(self.layers):
             x = layer(x, mask, context, depth)
         return self.norm(x), None
+
+    def first(self, x: Tensor, mask: Tensor | None) -> Tensor:
+        """The encoder's output at its first place, (B, 1, D). The last layer skips the others."""
+        *earlier, last = cast("list[Layer]", self.layers)
+        for layer in earlier:
+            x = layer(x, mask)
+        return self.norm(last.first(x, mask))
 
 
 class UniversalStack(nn.Module):

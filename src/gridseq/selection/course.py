@@ -147,7 +147,8 @@ class Course[G: GuardedPredictor]:
             return False
         before = assessor.tables[-1].overall.exact
         after = self.scheduler.checkpoint.snapshots[job.name].state.history[-1].get("exact", 1.0)
-        return after < (CARRIES_OVER if before >= PERFECT else before / 2)
+        lost_rule = before >= PERFECT and after < CARRIES_OVER
+        return lost_rule or after < before / 2
 
     def _ready(self, job: Job, assessor: Assessor) -> G:
         """The job's model, to be scored. It is saved first, in case the scoring is cut short."""

@@ -47,7 +47,7 @@ _RUNS = np.array(
 )
 _MOST_COUNTED, _MOST_OFFSET, _LONGEST_ECHO = 12, 24, 100
 Array = np.ndarray
-kernel, part = jit.kernel(nogil=True), register_jitable
+kernel = jit.kernel(nogil=True)
 
 
 def costs(cue: int) -> tuple[float, float]:
@@ -56,20 +56,20 @@ def costs(cue: int) -> tuple[float, float]:
     return cost, 0.9 if cue & NAMING else cost + 0.3 * bool(cue & COUNTING)
 
 
-@part
+@register_jitable
 def _mix(a: int, b: int) -> int:
     x = (a * 1_000_003 + b + 1) * 0x2545F4914F6CDD1D
     return (x ^ x >> 29) & (1 << 46) - 1
 
 
-@part
+@register_jitable
 def _add(cues: Array, gap: int, cost: int, what: int, value: int) -> None:
     """Column 0 counts a gap's cues."""
     cues[gap, 0] = min(cues[gap, 0] + 1, SLOTS - 1)
     cues[gap, cues[gap, 0]] = _mix(what, value) << COST_BITS | cost
 
 
-@part
+@register_jitable
 def _add_counted(
     cues: Array, gap: int, cost: int, what: int, column: int, before: int, after: int
 ) -> None:
@@ -81,7 +81,7 @@ def _add_counted(
         _add(cues, gap, cost + 1 + (1 + COUNTING) * (after > 0), what, -1 - 100 * column - after)
 
 
-@part
+@register_jitable
 def _runs(classes: Array, low: int, high: int, column: int, cues: Array, spans: Array) -> None:
     """The starts, ends and insides of each kind of run."""
     for kind in range(len(_RUNS)):
@@ -126,7 +126,7 @@ def _runs(classes: Array, low: int, high: int, column: int, cues: Array, spans: 
                     _add(cues, gap, cost + 4, what + 9, (end - gap) % 3)
 
 
-@part
+@register_jitable
 def _symbols(
     codes: Array, classes: Array, low: int, high: int, column: int, marks: Array, cues: Array
 ) -> None:
@@ -166,7 +166,7 @@ def _symbols(
                 before += 1
 
 
-@part
+@register_jitable
 def _words(folded: Array, classes: Array, low: int, high: int, cues: Array, keys: Array) -> None:
     """Which word or number is near each gap, and the keys that each place is looked up by."""
     cell, start = 0, low
@@ -204,7 +204,7 @@ def _words(folded: Array, classes: Array, low: int, high: int, cues: Array, keys
         keys[i, 3] = _mix(34, cell)
 
 
-@part
+@register_jitable
 def _marked_words(codes: Array, classes: Array, low: int, high: int, cues: Array) -> None:
     """The ends of each stretch between spaces, with the first few kinds of mark that it holds."""
     held, start, count = np.zeros(4, np.int64), low, 0
@@ -222,7 +222,7 @@ def _marked_words(codes: Array, classes: Array, low: int, high: int, cues: Array
             count += is_new
 
 
-@part
+@register_jitable
 def _echoes(codes: Array, classes: Array, n: int, low: int, high: int, cues: Array) -> None:
     """Where one cell's whole text stands in the other cells, and whether it is all of one."""
     size = high - low
@@ -240,7 +240,7 @@ def _echoes(codes: Array, classes: Array, n: int, low: int, high: int, cues: Arr
                 _add(cues, start, 10, 56, 0)
 
 
-@part
+@register_jitable
 def _offsets(low: int, high: int, column: int, cues: Array) -> None:
     """How far each gap is from the ends of its cell."""
     for gap in range(low, high + 1):

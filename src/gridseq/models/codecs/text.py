@@ -46,7 +46,7 @@ class TextCodec(Codec):
         self.mean_output = sum(map(len, answers)) / len(answers)
         self.longest_output = max(map(len, answers))
         self.few_answers = _are_few(answers, min(FEW_ANSWERS, len(answers) / 2))
-        lengths = [len(tokens) + 1 for tokens in questions]
+        lengths = [len(tokens) + 1 for tokens in questions]  # with END
         self.longest_input = max(lengths)
         if (longest := max(max(lengths) - 1, self.longest_output)) > WHOLE_TEXT_LENGTH:
             raise GridseqError(

@@ -67,9 +67,11 @@ class TransformerLabeller(Labeller):
 
     def features(self, source: Tensor, progress: float = 1.0) -> tuple[Tensor, Tensor | float]:
         x, real = self.embed(source), source != PAD
-        x, cost = self.stack(x + sinusoids(x.shape[1], x.shape[2], x.device), key_mask(real))
-        penalty = 0.0 if cost is None else self.ponder * ((cost * real).sum(1) / real.sum(1)).mean()
-        return x[:, :1], penalty
+        x = x + sinusoids(x.shape[1], x.shape[2], x.device)
+        if isinstance(self.stack, Stack):
+            return self.stack.first(x, key_mask(real)), 0.0
+        x, cost = self.stack(x, key_mask(real))
+        return x[:, :1], self.ponder * ((cost * real).sum(1) / real.sum(1)).mean()
 
 
 class FilterOptions(LabelOptions):
