@@ -7,7 +7,7 @@ import signal
 import subprocess
 
 import pytest
-from helpers import FAMILIES, GRIDSEQ, QUICK, same_weights, sums, train_family
+from helpers import FAMILIES, FLIPS, GRIDSEQ, QUICK, same_weights, sums, train_family
 
 import gridseq
 from gridseq import GridseqError
@@ -58,7 +58,7 @@ def test_resuming_with_other_options_or_data_is_refused(tmp_path, monkeypatch):
 
 KILLED = {
     "steps": 150,
-    "size": "1-3",
+    "recipe": "coordinates",
     "quiet": True,
     "settings": {"batch": 2, "validation": 10, "checkpoint_seconds": 0},
 }
@@ -66,8 +66,8 @@ FORKER = """
 import json, os, random, signal, sys, time
 import gridseq, torch
 
-options, folder, rng = json.loads(sys.argv[1]), sys.argv[2], random.Random(0)
-gridseq.train("transpose", steps=1, size=2, quiet=True)  # children start with everything imported
+(data, options), folder, rng = json.loads(sys.argv[1]), sys.argv[2], random.Random(0)
+gridseq.train(data, **options | {"steps": 1})  # children start with everything imported
 for kill in range(20):
     ready, tell = os.pipe()
     if (child := os.fork()) == 0:
@@ -77,7 +77,7 @@ for kill in range(20):
             time.sleep(0.005)
             sync(descriptor)
         os.fsync = saving
-        gridseq.train("transpose", folder, resume=True, **options)
+        gridseq.train(data, folder, resume=True, **options)
         os._exit(0)
     os.close(tell)
     os.read(ready, 1)
@@ -89,16 +89,16 @@ for kill in range(20):
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_twenty_kills_leave_a_folder_that_resumes_to_the_same_weights(tmp_path):
-    command = [GRIDSEQ[0], "-c", FORKER, json.dumps(KILLED), tmp_path / "killed"]
+    command = [GRIDSEQ[0], "-c", FORKER, json.dumps([FLIPS, KILLED]), tmp_path / "killed"]
     subprocess.run(command, check=True, timeout=200)
     assert 0 < read_checkpoint(tmp_path / "killed").steps < 150
-    gridseq.train("transpose", tmp_path / "killed", resume=True, **KILLED)
-    gridseq.train("transpose", tmp_path / "whole", **KILLED)
+    gridseq.train(FLIPS, tmp_path / "killed", resume=True, **KILLED)
+    gridseq.train(FLIPS, tmp_path / "whole", **KILLED)
     assert same_weights(tmp_path / "killed", tmp_path / "whole")
 
 
 def test_sigterm_saves_and_exits_and_a_second_process_is_refused(tmp_path):
-    arguments = ["train", "transpose", "--out", str(tmp_path), "--steps", "1000000"]
+    arguments = ["train", "transpose", "--size", "3", "--out", str(tmp_path), "--steps", "1000000"]
     with subprocess.Popen([*GRIDSEQ, *arguments], stderr=subprocess.PIPE, text=True) as process:
         try:
             assert any("step 100" in line for line in process.stderr)
