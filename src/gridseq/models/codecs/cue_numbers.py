@@ -1,8 +1,9 @@
 """Numbering the cues and keys of many inputs at once, by a model's lists of those that it knows."""
 
 import numpy as np
+from numba.extending import register_jitable
 
-from gridseq.models.codecs.cues import COST_BITS, KEYS, SLOTS, Array, describe, kernel, part
+from gridseq.models.codecs.cues import COST_BITS, KEYS, SLOTS, Array, describe, kernel
 
 
 @kernel
@@ -20,7 +21,7 @@ def index_table(numbers: Array) -> Array:
     return table
 
 
-@part
+@register_jitable
 def _find(table: Array, number: int) -> int:
     slot = number >> COST_BITS & len(table) - 1
     while table[slot, 1] and table[slot, 0] != number:
