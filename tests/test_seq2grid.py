@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,19 @@ def test_the_triton_kernel_in_its_interpreter():
     command = [sys.executable, "-c", "import test_seq2grid as t; t.check_triton('cpu')"]
     environment = os.environ | {"TRITON_INTERPRET": "1"}
     assert subprocess.run(command, env=environment, cwd=Path(__file__).parent).returncode == 0
+
+
+@pytest.mark.parametrize("name", ["_states", "_adjoints"])
+def test_the_triton_kernels_compile_for_a_gpu(name, tmp_path, monkeypatch):
+    """The interpreter takes code that the compiler refuses. Compiling needs no device."""
+    triton = pytest.importorskip("triton")
+    monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
+    kernel = getattr(import_module("gridseq.nn.scan_triton"), name)
+    sizes, blocks = dict.fromkeys(["length", "rows", "cols"], "i32"), {"ROWS": 4, "COLS": 8}
+    types = dict.fromkeys(kernel.arg_names, "*fp32") | sizes | dict.fromkeys(blocks, "constexpr")
+    source = triton.compiler.ASTSource(kernel, types, blocks)
+    target = triton.backends.compiler.GPUTarget("cuda", 90, 32)
+    assert triton.compile(source, target).asm["cubin"]
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

@@ -13,8 +13,8 @@ from torch import Tensor
 
 @triton.jit
 def _states(
-    actions: Any, q_all: Any, r_all: Any, length: Any, rows: Any, cols: Any,
-    ROWS: tl.constexpr, COLS: tl.constexpr,
+    actions: tl.tensor, q_all: tl.tensor, r_all: tl.tensor,
+    length: tl.tensor, rows: tl.tensor, cols: tl.tensor, ROWS: tl.constexpr, COLS: tl.constexpr,
 ) -> None:  # fmt: skip
     i, j = tl.arange(0, ROWS)[:, None], tl.arange(0, COLS)[None, :]
     inside, cell = (i < rows) & (j < cols), i * cols + j
@@ -38,8 +38,9 @@ def _states(
 
 @triton.jit
 def _adjoints(
-    actions: Any, q_all: Any, r_all: Any, d_weights: Any, d_actions: Any, dq_all: Any, dr_all: Any,
-    length: Any, rows: Any, cols: Any, ROWS: tl.constexpr, COLS: tl.constexpr,
+    actions: tl.tensor, q_all: tl.tensor, r_all: tl.tensor, d_weights: tl.tensor,
+    d_actions: tl.tensor, dq_all: tl.tensor, dr_all: tl.tensor,
+    length: tl.tensor, rows: tl.tensor, cols: tl.tensor, ROWS: tl.constexpr, COLS: tl.constexpr,
 ) -> None:  # fmt: skip
     i, j = tl.arange(0, ROWS)[:, None], tl.arange(0, COLS)[None, :]
     inside, cell = (i < rows) & (j < cols), i * cols + j
