@@ -1,9 +1,10 @@
-"""With CUDA: the two forms of the placement scan, and training steps beside one CPU core."""
+"""With CUDA: the two forms of the placement scan, and steps and answers beside one CPU core."""
 
 from functools import partial
 
 import torch
 
+import gridseq
 from benchmarks.steps import CPU, Stepper
 from benchmarks.timing import race, store
 from benchmarks.write_grid import SHAPES
@@ -52,13 +53,35 @@ def step(task, recipe, size=None, scale="cpu"):
     }
 
 
+def answers(task, size):
+    inputs = [given for given, _ in pairs(task, size, 200)]
+    models = {device: gridseq.load(f"builtin:{task}", device) for device in ("cpu", "cuda")}
+    seconds = race({k: partial(m.predict, inputs, guess=True) for k, m in models.items()}, rounds=3)
+    return {
+        "model, size": f"{task}, {size}",
+        "CPU, ms": 1e3 * seconds["cpu"],
+        "GPU, ms": 1e3 * seconds["cuda"],
+    }
+
+
+ANSWERS = [
+    ("addition", 100),
+    ("multiplication", 20),
+    ("program", 5),
+    ("transpose", 30),
+    ("independent-set", 16),
+    ("sudoku", 30),
+]
 STEPS = [
     ("parity", "automaton", 30),
     ("reverse", "read-loops", 30),
+    ("reverse", "stacks", 30),
+    ("square-root", "ripple", 30),
     ("binary-multiplication", "s2g-systolic", 30),
     ("addition", "s2g-scan"),
     ("bfs", "messages", 16),
     ("maze", "messages", 9),
+    ("running-sums", "sweeps", 10),
     ("transpose", "coordinates"),
     ("sudoku", "deduction"),
     ("paper-independent-set", "looped"),
@@ -66,8 +89,10 @@ STEPS = [
     ("add-or-sub", "transformer"),
     ("add-or-sub", "s2g-cnn"),
     ("add-or-sub", "s2g-cnn", None, "paper"),
+    ("transpose", "paper-transformer", 20),
 ]
 
 if __name__ == "__main__":
     store("gpu_scan", [scan(*shape) for shape in SHAPES[:5]])
     store("gpu_steps", [step(*case) for case in STEPS])
+    store("gpu_answers", [answers(*case) for case in ANSWERS])
