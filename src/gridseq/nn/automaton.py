@@ -199,7 +199,6 @@ class _Kernels(torch.autograd.Function):
     def forward(
         ctx: Any, layout: Layout, symbols: Tensor, lengths: Tensor, noise: Tensor, *weights: Tensor
     ) -> Tensor:
-
         ctx.given = tuple(layout), arrays(*weights), *arrays(symbols, lengths)
         ctx.tape = automaton_numba.forward(*ctx.given, *arrays(noise))
         return torch.from_numpy(ctx.tape[0])[:, 1:]
@@ -207,6 +206,5 @@ class _Kernels(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, d_views: Tensor) -> tuple[Tensor | None, ...]:
-
         gradients = automaton_numba.backward(*ctx.given, ctx.tape, *arrays(d_views))
         return None, None, None, None, *map(torch.from_numpy, gradients)

@@ -61,14 +61,12 @@ def landing_cells(choices: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _scan(actions: Tensor, rows: int, cols: int) -> Tensor:
-
     weights = actions.new_empty(*actions.shape[:2], rows, cols)
     scan_numba.forward(actions.detach().contiguous().numpy(), weights.numpy())
     return weights
 
 
 def _scan_backward(actions: Tensor, d_weights: Tensor) -> Tensor:
-
     d_actions = actions.new_empty(actions.shape)
     given = (x.detach().contiguous().numpy() for x in (actions, d_weights))
     scan_numba.backward(*given, d_actions.numpy())

@@ -26,7 +26,6 @@ def _watts_strogatz(rng: Random, n: int) -> nx.Graph:
 
 
 def _delaunay(rng: Random, n: int) -> nx.Graph:
-
     triangles = Delaunay([[rng.random(), rng.random()] for _ in range(n)]).simplices
     return nx.Graph(np.stack([triangles, np.roll(triangles, 1, 1)], 2).reshape(-1, 2).tolist())
 

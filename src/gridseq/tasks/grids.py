@@ -61,7 +61,6 @@ class Enclosed(GridTask):
     odds = (3, 2)
 
     def solve(self, grid: np.ndarray) -> np.ndarray:
-
         return 2 * binary_fill_holes(grid) - grid
 
 

@@ -31,7 +31,6 @@ class IndependentSet(Task):
     report = ("12", "16", "25", "mixed:25")
 
     def draw(self, rng: Random, size: int) -> Example:
-
         graph, label = draw_graph(rng.getrandbits(32), size, EDGE_CHANCE)
         return Example(graph.tolist(), label.tolist(), size)
 
@@ -65,7 +64,6 @@ class IndependentSet(Task):
         return Example(graph, self.label(graph), len(graph))
 
     def label(self, value: Value) -> Value:
-
         if len(value) > MOST_NODES:
             return None
         return label_graphs(np.array([value], np.uint8))[0].tolist()

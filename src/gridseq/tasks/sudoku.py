@@ -46,7 +46,6 @@ class Sudoku(Task):
 
 
 def draw_puzzle(box: Box, rng: Random, clues: int) -> Example:
-
     grids = make_puzzle(rng.getrandbits(32), clues, units_of(*box))
     puzzle, solution = (grid.reshape(prod(box), -1).tolist() for grid in grids)
     return Example(puzzle, solution, clues)

@@ -110,7 +110,6 @@ def _is_metis(source: Source) -> bool:
 
 
 def _decode_six_bits(line: str) -> Any:
-
     if not _SIX_BITS.fullmatch(line):
         raise GridseqError(f"{excerpt(line)} has characters outside ? to ~")
     code = line.removeprefix(">>graph6<<").removeprefix(">>sparse6<<")
@@ -150,7 +149,6 @@ def _is_graph6(source: Source) -> bool:
 
 
 def _read_matrix_market(source: Source) -> Iterator[Example]:
-
     text = "\n".join(line for _, line in source.lines()) + "\n"
     rows, cols, entries = mminfo(StringIO(text))[:3]
     check_side(max(rows, cols))

@@ -121,7 +121,6 @@ class Source:
 
 
 def _encoding_of(start: bytes) -> str:
-
     found = chardet.detect(
         start, max_bytes=ENCODING_SAMPLE, include_encodings=ENCODINGS, no_match_encoding="utf-8"
     )
