@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import gridseq
 from gridseq import Example, GridseqError
+from gridseq.evaluation import patterns
 from gridseq.evaluation.confidence import set_bar
 from gridseq.evaluation.form import learn_form
 from gridseq.evaluation.scoring import Outcome, summarise
@@ -197,3 +198,8 @@ def test_mistakes_that_grow_with_the_size_spoil_the_verdict_and_mistyped_rows_do
     )
     demote_if_slipping(verdict, choosing=0.99)
     assert (verdict.level == "holds at unseen sizes") == holds
+
+
+@given(st.text("0012789٣+ a", max_size=2 * patterns.SHORT))
+def test_a_remembered_sketch_is_the_plain_one(text):
+    assert patterns.sketch(text) == patterns._sketch(text)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal
 from zlib import crc32
 
@@ -17,6 +18,8 @@ VIEWS: tuple[View, ...] = ("lengths", "words", "classes")
 _DIGITS = re.compile(r"\d+")
 _TOKEN = re.compile(r"\d+|[^\W\d_]+|.", re.DOTALL)
 _STAND_INS = ("", "1", "12", "123")
+_NONZERO = str.maketrans("23456789", "1" * 8)
+SHORT = 16  # texts up to this long often recur, once their nonzero digits are alike
 
 
 def _stand_in(run: re.Match[str]) -> str:
@@ -27,7 +30,14 @@ def _stand_in(run: re.Match[str]) -> str:
 def sketch(value: Value) -> str:
     """The text with a stand-in for each run of digits. Many inputs share one sketch."""
     text = value if isinstance(value, str) else " ".join(map(str, value))
+    return _sketch_short(text.translate(_NONZERO)) if len(text) <= SHORT else _sketch(text)
+
+
+def _sketch(text: str) -> str:
     return _DIGITS.sub(_stand_in, text)
+
+
+_sketch_short = lru_cache(maxsize=4096)(_sketch)
 
 
 def outline(sketched: str, view: View) -> Outline:

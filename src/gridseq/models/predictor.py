@@ -123,7 +123,8 @@ class Predictor:
         self.network.eval()
         tell = self.on_progress or (lambda taken, answered: None)
         tell(len(inputs), 0)
-        for group in cut(lengths, self.config.recipe.training.tokens):
+        tokens = self.config.recipe.training.tokens * self.network.batches_at_once
+        for group in cut(lengths, tokens):
             with torch.no_grad():
                 batch = self.encode([inputs[i] for i in group])
                 ids, scores, *further = (x.tolist() for x in self.network.answer(batch, quick))

@@ -25,6 +25,8 @@ class Network(nn.Module):
     """The codecs that it works with; empty for any."""
     longest: int = WHOLE_TEXT_LENGTH
     """The most characters or items in a text that it takes."""
+    batches_at_once: ClassVar[int] = 1
+    """How many times `training.tokens` it answers in one pass."""
 
     def __init__(self, options: Any, codec: Codec) -> None:
         super().__init__()

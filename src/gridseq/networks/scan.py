@@ -34,6 +34,7 @@ class ScanNetwork(GridNetwork):
 
     Options = ScanOptions
     codecs = ("text",)
+    batches_at_once = 4  # it is so narrow that calls to torch would be much of the time
     MARGIN = 3
 
     def __init__(self, options: ScanOptions, codec: TextCodec) -> None:

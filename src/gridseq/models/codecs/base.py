@@ -35,6 +35,10 @@ class Vocabulary(Settings):
     def ids(self) -> dict[Any, int]:
         return {symbol: number for number, symbol in enumerate(self.symbols, FIRST_SYMBOL)}
 
+    @cached_property
+    def known(self) -> frozenset[Any]:
+        return frozenset(self.symbols)
+
     @property
     def size(self) -> int:
         return FIRST_SYMBOL + len(self.symbols)
@@ -48,10 +52,9 @@ class Vocabulary(Settings):
 
     def check(self, symbols: Sequence[Any], width: int = 0) -> None:
         """Name the first unknown symbol and its place; `width` is that of a matrix's rows."""
-        ids = self.ids
-        if ids.keys() >= set(symbols):
+        if self.known.issuperset(symbols):
             return
-        at = next(place for place, symbol in enumerate(symbols) if symbol not in ids)
+        at = next(place for place, symbol in enumerate(symbols) if symbol not in self.known)
         place = f"row {at // width + 1}, column {at % width + 1}" if width else f"position {at + 1}"
         raise GridseqError(
             f"the model never saw the symbol {excerpt(symbols[at])} (at {place}). "

@@ -86,7 +86,7 @@ class TextCodec(Codec):
     def decode(self, value: Value, ids: list[int]) -> Value:
         if END not in ids:
             raise GridseqError("the model's answer did not come to an end")
-        tokens = self.outputs.decode(n for n in ids[: ids.index(END)] if n != PAD)
+        tokens = self.outputs.decode([n for n in ids[: ids.index(END)] if n != PAD])
         if self.reverse_output:
             tokens.reverse()
         if self.output_tokens == "items":
