@@ -35,6 +35,17 @@ def test_the_kernels_give_the_views_and_gradients_of_the_plain_twin(layout):
     torch.testing.assert_close(*found, rtol=1e-3, atol=1e-3)
 
 
+def test_gradients_that_vanish_become_zeros_and_not_denormals():
+    torch.manual_seed(0)
+    layout, symbols = Layout(5, 0, 0, 1, 9), torch.randint(4, (1, 7))
+    weights = Automaton(4, layout, hidden=19, steered=True).weights()
+    views = _Kernels.apply(layout, symbols, torch.tensor([7]), torch.zeros(1, 7, 5), *weights)
+    gradients = torch.autograd.grad(views, weights, 1e-37 * torch.randn(1, 7, 5))
+    sizes = torch.cat([each.flatten() for each in gradients]).abs()
+    assert sizes[sizes > 0].min() >= torch.finfo().tiny
+    assert torch.tensor(1e-39) * 2 > 0, "torch's setting is put back"
+
+
 @given(st.integers(0, 999))
 def test_prediction_takes_the_steps_of_the_plain_twin_with_sure_actions(seed):
     torch.manual_seed(seed)

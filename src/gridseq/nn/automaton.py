@@ -20,7 +20,7 @@ from torch import Tensor, nn
 from torch.autograd.function import once_differentiable
 from torch.nn.functional import one_hot, pad, rms_norm
 
-from gridseq.nn.devices import arrays
+from gridseq.nn.devices import arrays, without_denormals
 lazy from gridseq.nn import automaton_numba
 
 PUSH, POP, STAY = range(3)
@@ -206,5 +206,6 @@ class _Kernels(torch.autograd.Function):
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, d_views: Tensor) -> tuple[Tensor | None, ...]:
-        gradients = automaton_numba.backward(*ctx.given, ctx.tape, *arrays(d_views))
+        with without_denormals():  # once a rule is learned, gradients vanish along the input
+            gradients = automaton_numba.backward(*ctx.given, ctx.tape, *arrays(d_views))
         return None, None, None, None, *map(torch.from_numpy, gradients)

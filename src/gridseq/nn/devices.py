@@ -1,5 +1,8 @@
 """Choosing the device and the precision."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -37,6 +40,17 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 def arrays(*tensors: torch.Tensor, dtype: type | None = None) -> tuple[Any, ...]:
     """Tensors as the CPU's kernels take them. They share their memory where they can."""
     return tuple(np.ascontiguousarray(x.numpy(force=True), dtype) for x in tensors)
+
+
+@contextmanager
+def without_denormals() -> Iterator[None]:
+    """Take the tiniest floats for zero, in this thread. Intel's CPUs are very slow with them."""
+    was_on = sys.float_info.min / 2 == 0  # torch has no way to ask
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(was_on)
 
 
 def full_precision_on_cuda() -> torch.autocast:
