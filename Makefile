@@ -1,18 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
+MARKS := not slow
 # pip compiles nothing, so without a cache each process would compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint pytest docs bench
+.PHONY: demo test test-all lint pytest docs bench
 
 .venv/runtime: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e .
 	touch $@
 
-.venv/dev: .venv/runtime
+.venv/dev: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e ".[dev]"
-	touch $@
+	touch $@ .venv/runtime
 
 demo: .venv/runtime
 	$(BIN)/gridseq train addition --out runs/demo-addition --overwrite
@@ -24,13 +26,16 @@ demo: .venv/runtime
 test: .venv/dev
 	$(MAKE) -j2 lint pytest
 
+test-all:
+	$(MAKE) test MARKS=
+
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
 pytest: .venv/dev
-	$(BIN)/pytest -n 2 --dist worksteal
+	$(BIN)/pytest -n 2 --dist worksteal -m "$(MARKS)"
 
 docs: .venv/dev
 	$(BIN)/python tests/run_docs.py

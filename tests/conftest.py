@@ -13,16 +13,13 @@ settings.load_profile("quick")
 
 
 @pytest.fixture(scope="session")
-def adder(tmp_path_factory):
-    """A model that has really learned addition, with the default recipe."""
-    folder = tmp_path_factory.mktemp("adder")
-    return gridseq.train("addition", folder, steps=2000, seed=1, quiet=True)
+def adder():
+    return gridseq.load("builtin:addition")
 
 
 @pytest.fixture(scope="session")
-def transposer(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("transposer")
-    return gridseq.train("transpose", folder, size="1-6", steps=250, quiet=True)
+def transposer():
+    return gridseq.load("builtin:transpose")
 
 
 @pytest.fixture

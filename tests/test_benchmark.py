@@ -13,26 +13,26 @@ examples = 1500
 tests = ["41-90"]
 count = 25
 published = "by token"
-tasks.parity.published."41-90" = 51.5
-tasks.reverse = {}
+tasks.reverse.published."41-90" = 51.5
+tasks.parity = {}
 """
 
 
 def test_a_suite_is_learned_from_files_and_its_runs_are_kept(tmp_path, monkeypatch, cli):
     small = tmp_path / "small.toml"
     small.write_text(SMALL)
-    options = {"only": ["parity"], "recipes": ["pushdown"], "workers": 1, "quiet": True}
+    options = {"only": ["reverse"], "recipes": ["pushdown"], "workers": 1, "quiet": True}
     result = gridseq.benchmark(str(small), tmp_path, **options)
     race, refused = result.rows
     score = race.runs[0].scores["41-90"]
     assert (score.exact, score.count, score.smallest, score.size) == (1, 25, 42, 90)
     assert "nest" in refused.refusal
-    assert "51.5%" in str(result) and "pushdown cannot take parity" in str(result)
+    assert "51.5%" in str(result) and "pushdown cannot take reverse" in str(result)
 
     monkeypatch.setattr("gridseq.selection.run.Course", None)  # training again would fail
     assert gridseq.benchmark(str(small), tmp_path, **options) == result
-    cli("benchmark", small, "--out", tmp_path, "--only", "parity", "--save", tmp_path / "a.csv")
-    assert "parity,race,0,tokens,1,40,42-46,42,46,False,3,1.0" in (tmp_path / "a.csv").read_text()
+    cli("benchmark", small, "--out", tmp_path, "--only", "reverse", "--save", tmp_path / "a.csv")
+    assert "reverse,race,0,tokens,1,40,42-46,42,46,False,3,1.0" in (tmp_path / "a.csv").read_text()
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import sys
 import weakref
 from pathlib import Path
 
+import pytest
 import torch
 from helpers import FLIPS, same_weights, train_family
 
@@ -34,6 +35,7 @@ def gradient(model, wrapped, examples):
     return torch.cat([p.grad.flatten() for p in model.network.parameters() if p.grad is not None])
 
 
+@pytest.mark.slow
 def test_the_gradient_of_two_processes_is_that_of_the_joined_batch(tmp_path):
     model = train_family(
         "transformer", tmp_path / "model", steps=2, extra={"tokens": 40, "precision": "float32"}
@@ -44,6 +46,7 @@ def test_the_gradient_of_two_processes_is_that_of_the_joined_batch(tmp_path):
         torch.testing.assert_close(torch.load(tmp_path / f"{rank}.pt"), joined)
 
 
+@pytest.mark.slow
 def test_two_processes_generalise_and_survive_a_killed_worker(tmp_path):
     result = torchrun("-m", "gridseq", "train", *OPTIONS, "--out", tmp_path / "whole")
     assert result.stdout.count("Saved in") == 1

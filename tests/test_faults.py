@@ -87,6 +87,7 @@ for kill in range(20):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_twenty_kills_leave_a_folder_that_resumes_to_the_same_weights(tmp_path):
     command = [GRIDSEQ[0], "-c", FORKER, json.dumps([FLIPS, KILLED]), tmp_path / "killed"]

@@ -49,6 +49,7 @@ def test_a_mistyped_example_is_named_and_new_letters_are_copied():
     assert report == {"withheld": [], "mistyped": [4]}
 
 
+@pytest.mark.slow
 def test_dates_are_padded_in_years_that_the_examples_lack():
     def dates(count, first, last):
         days = [
@@ -97,6 +98,7 @@ def test_numbers_are_padded_to_a_width_from_examples_of_one_length():
     assert filled(examples, ["7 May", "21 May"])[0] == ["May-07", "May-21"]
 
 
+@pytest.mark.slow
 def test_a_table_of_two_words_does_not_answer_for_a_third():
     states = ["TX", "OH", "OH", "TX", "TX", "OH", "TX", "OH"]
     names = {"TX": "Texas", "OH": "Ohio"}
@@ -106,12 +108,14 @@ def test_a_table_of_two_words_does_not_answer_for_a_third():
     assert filled(examples, ["Waco, TX", "Reno, NV"])[0] == ["Texas", None]
 
 
+@pytest.mark.slow
 def test_labels_that_follow_no_rule_are_not_filled():
     examples = [(name, label) for (name, _), label in zip(NAMES, "YNNYNYYNYN", strict=True)]
     others = [f"{a} {b}" for a, b in product(FIRST[:3], LAST[5:])]
     assert set(filled(examples, others)[0]) == {None}
 
 
+@pytest.mark.slow
 def test_a_form_that_no_example_has_gets_no_doubtful_fill():
     examples = [(name, name.split()[1]) for name, _ in NAMES[:3]]
     usual, odd = filled(examples, ["Jo Li", "Mary Ann Evans"])[0]
@@ -249,6 +253,7 @@ def test_what_is_unclear_or_would_lose_data_is_refused(tmp_path, text, out, mess
     assert (tmp_path / "taken.csv").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_the_command_learns_the_same_with_a_second_process(write, tmp_path, monkeypatch):
     table = write(
         "names.tsv", "".join(f"{a}\t{b}\n" for a, b in [("a", "b"), *NAMES, ("Bo Li", "")])

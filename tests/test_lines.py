@@ -56,6 +56,7 @@ def test_a_sure_head_spreads_where_it_walks(seed):
         assert math.isclose(timing, 0, abs_tol=1e-2)
 
 
+@pytest.mark.slow
 def test_the_read_head_learns_along_columns():
     def rule(x):
         return np.concatenate([x, x])
@@ -75,6 +76,7 @@ def test_lines_of_unequal_length_are_no_answer():
         codec.decode(grid, [ids[0], ids[1][1:]])
 
 
+@pytest.mark.slow
 def test_a_few_examples_teach_a_move_of_colours_that_they_lack():
     model = gridseq.train(matrix_pairs(np.rot90, 4, 3, 5, symbols=3), workers=1, quiet=True)
     assert model.predict([[[7, 8, 1], [0, 9, 2]]]) == [[[1, 2], [8, 9], [7, 0]]]

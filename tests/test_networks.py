@@ -91,8 +91,17 @@ def copies(count):
     return [(word, word[-2:]) for word in words]
 
 
+PAPERS = """lstm lstm-attention rmc s2g-acnn s2g-cnn s2g-textcnn textcnn transformer
+universal-transformer""".split()  # noqa: SIM905
+
+
 @pytest.mark.parametrize(
-    ("kind", "name"), [(kind, name) for kind in ("text", "story") for name in recipe_files(kind)]
+    ("kind", "name"),
+    [
+        pytest.param(kind, name, marks=pytest.mark.slow if name in PAPERS else ())
+        for kind in ("text", "story")
+        for name in recipe_files(kind)
+    ],
 )
 def test_every_text_and_story_recipe_learns_a_small_case(kind, name):
     data = copies(500) if kind == "text" else stories(500)
@@ -104,10 +113,6 @@ def test_every_text_and_story_recipe_learns_a_small_case(kind, name):
     model = gridseq.train(data, recipe=name, steps=150, settings=settings, quiet=True)
     assert model.config.kind == kind
     assert model.summary.stages[-1].overall.exact > (0.7 if name == "textcnn" else 0.85)
-
-
-PAPERS = """lstm lstm-attention rmc s2g-acnn s2g-cnn s2g-textcnn textcnn transformer
-universal-transformer""".split()  # noqa: SIM905
 
 
 @pytest.mark.parametrize("kind", list(KINDS))
@@ -145,6 +150,7 @@ def test_an_encoders_first_place_alone_is_that_of_the_whole(depth):
     torch.testing.assert_close(stack.first(x, mask), stack(x, mask)[0][:, :1])
 
 
+@pytest.mark.slow
 def test_the_paper_transformer_has_the_papers_size_and_learns():
     settings = {"batch": 8, "validation": 20, "examples": 0}
     model = gridseq.train(
@@ -160,6 +166,7 @@ def test_the_paper_transformer_has_the_papers_size_and_learns():
     assert losses[-1] < losses[0]
 
 
+@pytest.mark.slow
 def test_diagonal_order_holds_below_the_trained_size_and_row_order_does_not():
     table = gridseq.compare(
         "transpose",
@@ -227,6 +234,7 @@ def test_the_matrix_codec_restores_what_it_reads(order):
     assert list(map(codec.decode, inputs, targets, strict=False)) == list(outputs)
 
 
+@pytest.mark.slow
 def test_looped_learns_a_users_cell_labels():
     def rule(x):  # a cell is marked if it or its left neighbour is 0
         return (x == 0) | np.pad(x == 0, ((0, 0), (1, 0)))[:, :-1]
@@ -235,11 +243,13 @@ def test_looped_learns_a_users_cell_labels():
     assert model.evaluate(matrix_pairs(rule, 20, 9, 12, seed=1)).overall.exact > 0.9
 
 
+@pytest.mark.slow
 def test_looped_learns_independent_sets():
     model = gridseq.train(pairs("independent-set", 6, 1500), steps=300, **QUICK)
     assert model.summary.stages[-1].overall.exact > 0.8
 
 
+@pytest.mark.slow
 def test_looped_learns_easy_sudoku():
     settings = {"batch": 8, "validation": 10, "most_loops": 32, "learning_rate": 0.01}
     model = gridseq.train(

@@ -51,7 +51,8 @@ def test_the_instruction_table_shares_the_arithmetic_tables_runs():
     assert all(whole.variants[label] == options for label, options in part.variants.items())
 
 
-def test_reproduce_states_its_cost_prints_both_figures_and_keeps_its_runs(cli, tmp_path):
+def test_reproduce_states_its_cost_and_figures_and_keeps_its_runs(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("gridseq.selection.assessment.default_sets", lambda _: ["5"])  # for speed
     command = ["reproduce", "addition", "--out", tmp_path, *QUICKLY, "--seeds", "0,1", "--only"]
     status, out, err = cli(*command, "lstm")
     assert status == 0

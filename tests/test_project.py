@@ -49,6 +49,7 @@ assert "torch._dynamo" not in sys.modules, "it takes seconds to import"
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "examples").glob("*.py")))
 def test_examples_run_and_learn(name, tmp_path, monkeypatch):
     if "hugging_face" in name:

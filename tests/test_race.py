@@ -138,6 +138,7 @@ def test_sizes_rise_as_they_are_mastered():
     assert (sizes[0], sizes[-1]) == (3, 8)
 
 
+@pytest.mark.slow
 def test_any_number_of_workers_and_a_kill_give_the_same_winner_and_weights(tmp_path):
     (tmp_path / "sums.csv").write_text("".join(f"{a},{b}\n" for a, b in sums(300)))
     settings = TINY | SHORT | {"probe_steps": 100, "steps": 400, "checkpoint_seconds": 0.5}
@@ -182,7 +183,7 @@ def test_going_on_from_a_model_keeps_what_it_knew_and_takes_new_symbols(transpos
         data, from_model=transposer.folder, steps=2, settings=settings, quiet=True
     )
     assert model.predict([[[1, 2, 3], [4, 5, 6]]], guess=True) == [[[1, 4], [2, 5], [3, 6]]]
-    assert model.config.trained_sizes == [1, 2, 3, 4, 5, 6]
+    assert model.config.trained_sizes == [*range(1, 11)]
     model = gridseq.train(data, from_model=transposer.folder, steps=100, quiet=True)
     assert model.predict([[[11, 10, 3], [4, 5, 6]]]) == [[[11, 4], [10, 5], [3, 6]]]
 

@@ -68,6 +68,7 @@ def check_triton(device):
         assert_matches_recurrence(through(TritonScan.apply), shape, 0, device)
 
 
+@pytest.mark.slow
 def test_the_triton_kernel_in_its_interpreter():
     pytest.importorskip("triton")
     command = [sys.executable, "-c", "import test_seq2grid as t; t.check_triton('cpu')"]

@@ -37,6 +37,7 @@ def test_the_kernels_add_as_much_noise_as_torch_does():
     assert fused.item() == pytest.approx(plain.item(), rel=0.03)
 
 
+@pytest.mark.slow
 def test_binary_products_hold_at_several_times_the_trained_length():
     data = [pair for size in range(3, 15) for pair in pairs("binary-multiplication", size, 300)]
     backwards = {"codec.reverse_input": True, "codec.reverse_output": True}

@@ -24,7 +24,8 @@ from gridseq.views.text import percent
 ONE_LOOP = {"most_loops": 1, "validation": 10}
 
 
-def test_addition_holds_far_past_its_training(adder):
+def test_addition_holds_far_past_its_training():
+    adder = gridseq.train("addition", steps=2000, seed=1, quiet=True)
     assert adder.config.trained_sizes == [1, 2, 3, 4, 5]
     (score,) = adder.evaluate(sizes=[30], count=100).results
     assert not score.seen
