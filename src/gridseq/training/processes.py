@@ -52,7 +52,7 @@ class ProcessGroup:
         if self.size == 1:
             return network
         return nn.parallel.DistributedDataParallel(
-            network, find_unused_parameters=True, broadcast_buffers=False
+            network, find_unused_parameters=True, forward_sync_buffers=False
         )
 
     def share_buffers(self, network: nn.Module) -> None:
