@@ -36,6 +36,7 @@ def test_saving_spares_the_input_and_files_of_other_kinds(cli, write, tmp_path):
     assert found == [("1", "1.0", "5"), ("2", "0.0", "5")]
 
 
+@pytest.mark.slow
 def test_compare_gives_the_whole_trained_range_though_it_scores_other_sizes(cli, tmp_path):
     command = "compare transpose --recipes coordinates --size 2-4 --sizes 6 --seeds 0,1 --steps 1"
     cli(*command.split(), "--count", 3, "--save", tmp_path / "a.csv")

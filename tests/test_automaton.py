@@ -73,6 +73,7 @@ def rows(task, longest, each=60):
     return [pair for size in range(2, longest + 1) for pair in pairs(task, size, each)]
 
 
+@pytest.mark.slow
 def test_the_race_finds_parity_which_then_holds_at_any_length():
     model = gridseq.train(rows("parity", 20), workers=1, quiet=True)
     assert (model.config.recipe.name, model.verdict.level) == ("automaton", "holds at unseen sizes")
@@ -90,6 +91,7 @@ def test_noise_that_lives_on_has_a_price_once_the_schedule_is_over():
     assert losses[0] == losses[1] < losses[2]
 
 
+@pytest.mark.slow
 def test_stacks_sort_and_show_what_they_hold():
     model = gridseq.train(rows("bucket-sort", 16, 200), recipe="many-stacks", steps=600, **QUICK)
     assert model.evaluate(pairs("bucket-sort", 40, 50)).overall.exact > 0.9

@@ -98,6 +98,7 @@ def test_twenty_kills_leave_a_folder_that_resumes_to_the_same_weights(tmp_path):
     assert same_weights(tmp_path / "killed", tmp_path / "whole")
 
 
+@pytest.mark.slow
 def test_sigterm_saves_and_exits_and_a_second_process_is_refused(tmp_path):
     arguments = ["train", "transpose", "--size", "3", "--out", str(tmp_path), "--steps", "1000000"]
     with subprocess.Popen([*GRIDSEQ, *arguments], stderr=subprocess.PIPE, text=True) as process:

@@ -76,6 +76,7 @@ def test_the_command_looks_words_up_and_lists_the_commonest_unknown_first(tmp_pa
     assert gridseq.load(tmp_path / "model").predict(["Sep 7"]) == ["7 September"]
 
 
+@pytest.mark.slow
 def test_columns_with_gaps_give_a_condition_and_the_frame_is_left_alone():
     units = ["4", None, "12", None, None, "7", "31", None, "8", None]
     wanted = [f"{a.upper()} #{b}" if b else a.upper() for a, b in zip(LAST, units, strict=True)]
@@ -93,6 +94,7 @@ def test_what_cannot_be_learned_is_left_empty():
     assert filled(sums[:6], [given for given, _ in sums[6:]])[0] == [None] * 10
 
 
+@pytest.mark.slow
 def test_numbers_are_padded_to_a_width_from_examples_of_one_length():
     examples = [(f"{day} May", f"May-0{day}") for day in (3, 8, 5, 1)]
     assert filled(examples, ["7 May", "21 May"])[0] == ["May-07", "May-21"]

@@ -20,6 +20,7 @@ def train(data, recipe, steps, **settings):
     return gridseq.train(data, recipe=recipe, steps=steps, settings=settings, quiet=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rule",
     [

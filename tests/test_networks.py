@@ -192,6 +192,7 @@ def test_a_learned_position_table_refuses_larger_sizes():
         train_family("transformer", steps=2).predict([[[1] * 5] * 5])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rule", [lambda x: (np.rot90(x) + 2) % 5, lambda x: np.roll(x[::-1], 1, 1)]
 )

@@ -195,6 +195,7 @@ def test_going_on_from_a_model_refuses_what_does_not_fit(transposer):
         gridseq.train("transpose", transposer.folder, from_model=transposer.folder, overwrite=True)
 
 
+@pytest.mark.slow
 def test_once_a_candidate_has_a_sure_lead_those_far_behind_get_no_further_heat(monkeypatch):
     monkeypatch.setattr("gridseq.selection.race.PERFECT", 2.0)  # so that nothing ends the race
     monkeypatch.setattr("gridseq.selection.race.CLEAR_LEAD", 2.0)

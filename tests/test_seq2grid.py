@@ -95,6 +95,7 @@ def test_on_a_gpu():
     assert_matches_recurrence(write_grid, (2, 7, 3, 5), 0, "cuda")
 
 
+@pytest.mark.slow
 def test_gradcheck_and_opcheck():
     actions, tokens = inputs(2, 5, 0)
     assert torch.autograd.gradcheck(lambda a, x: write_grid(a, x, 2, 3), (actions, tokens))

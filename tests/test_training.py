@@ -24,6 +24,7 @@ from gridseq.views.text import percent
 ONE_LOOP = {"most_loops": 1, "validation": 10}
 
 
+@pytest.mark.slow
 def test_addition_holds_far_past_its_training():
     adder = gridseq.train("addition", steps=2000, seed=1, quiet=True)
     assert adder.config.trained_sizes == [1, 2, 3, 4, 5]
@@ -153,6 +154,7 @@ def test_renaming_changes_a_story_and_its_answer_alike_but_never_into_a_test_que
     }
 
 
+@pytest.mark.slow
 def test_one_very_long_example_trains_without_a_quadratic_grid():
     data = sums(5) + pairs("addition", 30_000, 1)
     settings = {"batch": 20, "width": 8, "layers": 1}
